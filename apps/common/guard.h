@@ -1,0 +1,25 @@
+/* Standard error, and the ways a run can be cut short.
+ *
+ * StarPU meets a device fault with a page of text and an abort. So what libraries print is held
+ * back, and an abort becomes one line and status 1. With YOKE_DEBUG set, neither happens. */
+#ifndef APPS_GUARD_H
+#define APPS_GUARD_H
+
+#include <stdbool.h>
+
+/** Also makes SIGINT and SIGTERM exit with 128 + the signal. */
+void guard_start(void);
+
+/** After a run that succeeded, pass on whatever libraries other than StarPU printed. */
+void guard_stop(bool succeeded);
+
+/** Print one line of the command's own. */
+void guard_say(const char *message);
+
+/** Show a line on a terminal until the next replaces it; NULL clears it. */
+void guard_show_progress(const char *line);
+
+/** Name a file to delete if the run is cut short; or NULL. */
+void guard_temporary(const char *path);
+
+#endif

@@ -1,0 +1,30 @@
+/* The command line: the options of every app, and the kinds of value that apps' own take.
+ *
+ * A parser returns 0, or sets yoke_error() and returns EINVAL. */
+#ifndef APPS_OPTIONS_H
+#define APPS_OPTIONS_H
+
+#include "apps/common/run.h"
+
+#include <argp.h>
+
+/** Parse the shared options into `run`, and an app's own with `argp`, whose input is `input`. */
+yoke_status options_parse(struct run *run, const struct argp *argp, void *input, int argc,
+                          char **argv);
+
+#define OPTION_ERROR(...) (yoke_set_error(__VA_ARGS__), EINVAL)
+
+/** A whole number from `least` to `most`, which may be written like 1e6. */
+error_t option_integer(const char *name, const char *text, int64_t least, int64_t most,
+                       int64_t *out);
+
+/** A finite number, no less than `least`. */
+error_t option_number(const char *name, const char *text, double least, double *out);
+
+error_t option_precision(const char *text, enum precision *out);
+const char *precision_name(enum precision precision);
+
+/** The limit of --steps. */
+#define MOST_STEPS INT64_C(1000000000000)
+
+#endif

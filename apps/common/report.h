@@ -1,0 +1,10 @@
+/* What a finished run says: the table on standard output, and the JSON report. */
+#ifndef APPS_REPORT_H
+#define APPS_REPORT_H
+
+#include "apps/common/run.h"
+
+void report_print(const struct run *run, const yoke_run_info *info);
+yoke_status report_write(const struct run *run, const yoke_run_info *info);
+
+#endif

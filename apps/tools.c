@@ -1,0 +1,40 @@
+/* The commands that only list things. */
+#include "apps/commands.h"
+#include "apps/common/options.h"
+#include "codelets/common/simd_level.h"
+
+#include <stdio.h>
+
+yoke_status devices_main(struct run *run, int argc, char **argv)
+{
+    const struct argp argp = {.doc = "Lists the devices that a run with these options would use."};
+    YOKE_TRY(options_parse(run, &argp, NULL, argc, argv));
+    if (run->helped)
+        return YOKE_OK;
+    YOKE_REQUIRE(!run->report, YOKE_ERR_INPUT, "--report is for apps, and 'devices' runs nothing");
+    YOKE_TRY(run_start(run));
+    yoke_run_info info;
+    YOKE_TRY(yoke_describe(run->runtime, &info));
+
+    printf("%-8s%-12s%12s  %s\n", "device", "cores", "memory", "model");
+    for (int d = 0; d < info.device_count; d++) {
+        const yoke_device_info *device = &info.devices[d];
+        printf("%-8s%-12s%8.1f GiB  %s", device->name, device->cores,
+               (double)device->memory / 0x1p30, device->model);
+        if (device->gpu)
+            printf("\n");
+        else
+            printf(" (%s)\n", simd_name(simd_level()));
+    }
+    return YOKE_OK;
+}
+
+yoke_status schedulers_main(struct run *run, int argc, char **argv)
+{
+    (void)run, (void)argc, (void)argv;
+    const char *summary = NULL;
+    const char *name = NULL;
+    for (int i = 0; (name = yoke_scheduler_name(i, &summary)); i++)
+        printf("%-34s%s\n", name, summary);
+    return YOKE_OK;
+}

@@ -1,0 +1,41 @@
+# Finds StarPU 1.4 as PkgConfig::STARPU, building it first if given a tarball, and sets
+# STARPU_HAS_CUDA.
+set(YOKE_STARPU_ROOT "" CACHE PATH "The prefix of an installed StarPU 1.4")
+set(YOKE_STARPU_TARBALL "" CACHE FILEPATH "A StarPU 1.4 source tarball, to build into the cache")
+
+set(starpu_root "${YOKE_STARPU_ROOT}")
+if(YOKE_STARPU_TARBALL AND NOT starpu_root)
+  set(cuda_root "")
+  if(YOKE_CUDA)
+    cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH cuda_root)
+  endif()
+  execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/build-starpu ${YOKE_STARPU_TARBALL}
+                          ${cuda_root}
+                  OUTPUT_VARIABLE starpu_root OUTPUT_STRIP_TRAILING_WHITESPACE
+                  COMMAND_ERROR_IS_FATAL ANY)
+endif()
+
+# pkg-config's answers are cached, and must not outlive the choice of StarPU.
+if(NOT starpu_root STREQUAL "${YOKE_STARPU_IN_USE}")
+  foreach(cached __pkg_config_checked_STARPU pkgcfg_lib_STARPU_starpu-1.4 STARPU_HAS_CUDA)
+    unset(${cached} CACHE)
+  endforeach()
+  set(YOKE_STARPU_IN_USE "${starpu_root}" CACHE INTERNAL "")
+endif()
+
+list(PREPEND CMAKE_PREFIX_PATH ${starpu_root})
+pkg_check_modules(STARPU IMPORTED_TARGET starpu-1.4>=1.4.3)
+if(NOT STARPU_FOUND)
+  message(FATAL_ERROR "StarPU 1.4 was not found. Run scripts/setup, or pass "
+                      "-DYOKE_STARPU_ROOT=PREFIX or -DYOKE_STARPU_TARBALL=FILE.")
+endif()
+
+include(CheckSymbolExists)
+block()
+  set(CMAKE_REQUIRED_INCLUDES ${STARPU_INCLUDE_DIRS})
+  check_symbol_exists(STARPU_USE_CUDA starpu_config.h STARPU_HAS_CUDA)
+endblock()
+if(YOKE_CUDA AND NOT STARPU_HAS_CUDA)
+  message(FATAL_ERROR "This StarPU was built without CUDA. Pass -DYOKE_STARPU_TARBALL=FILE to "
+                      "build one with it, or -DYOKE_CUDA=OFF to use the cores alone.")
+endif()

@@ -1,0 +1,36 @@
+add_library(yoke_codelets STATIC common/simd_level.c)
+target_link_libraries(yoke_codelets PUBLIC yoke PRIVATE yoke_settings)
+
+set(instruction_sets plain)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND instruction_sets avx2 avx512)
+endif()
+set(flags_avx2 -mavx2 -mfma)
+set(flags_avx512 -mavx512f -mavx512dq -mfma -mprefer-vector-width=512)
+
+function(add_variant target precision)
+  add_library(${target} OBJECT ${ARGN})
+  target_compile_definitions(${target} PRIVATE PRECISION=${precision} PRECISION_${precision}
+                                               $<$<BOOL:${YOKE_CUDA}>:WITH_CUDA>)
+  target_link_libraries(${target} PRIVATE yoke_settings)
+  target_sources(yoke_codelets PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+# Builds NAME/NAME.c, NAME_cpu.c and NAME_cuda.cu in each of the precisions that follow NAME.
+function(add_codelet name)
+  foreach(precision ${ARGN})
+    add_variant(${name}_${precision} ${precision} ${name}/${name}.c
+                $<$<BOOL:${YOKE_CUDA}>:${name}/${name}_cuda.cu>)
+    foreach(simd ${instruction_sets})
+      set(target ${name}_${precision}_${simd})
+      add_variant(${target} ${precision} ${name}/${name}_cpu.c)
+      target_compile_definitions(${target} PRIVATE SIMD=${simd})
+      target_compile_options(${target} PRIVATE ${flags_${simd}} -fopenmp-simd -ffp-contract=fast
+                                               -fno-math-errno -fno-trapping-math)
+    endforeach()
+  endforeach()
+endfunction()
+
+add_codelet(gravity double mixed single)
+add_codelet(heat double single)
+add_codelet(leapfrog double single)

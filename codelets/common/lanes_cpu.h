@@ -1,0 +1,93 @@
+/* The widest vector of the instruction set being compiled for. */
+#ifndef CODELETS_LANES_CPU_H
+#define CODELETS_LANES_CPU_H
+
+#include "codelets/common/variant.h"
+
+#include <math.h>
+#include <string.h>
+
+#ifdef PRECISION_double
+#define INTRINSIC(name) JOIN(name, pd)
+typedef int64_t lane_bits;
+#else
+#define INTRINSIC(name) JOIN(name, ps)
+typedef int32_t lane_bits;
+#endif
+
+#if defined(__AVX512F__)
+#define VECTOR_BYTES 64
+#define X86(name) INTRINSIC(_mm512_##name)
+#elif defined(__AVX2__)
+#define VECTOR_BYTES 32
+#define X86(name) INTRINSIC(_mm256_##name)
+#elif defined(__SSE2__)
+#define VECTOR_BYTES 16
+#define X86(name) INTRINSIC(_mm_##name)
+#else
+#define VECTOR_BYTES 16
+#endif
+
+#ifdef X86
+#include <immintrin.h>
+#endif
+
+typedef fast lanes __attribute__((vector_size(VECTOR_BYTES)));
+typedef lane_bits lanes_mask __attribute__((vector_size(VECTOR_BYTES)));
+enum { LANES = VECTOR_BYTES / sizeof(fast) };
+
+HOST_DEVICE lanes lanes_load(const fast *from)
+{
+    lanes value;
+    memcpy(&value, from, sizeof value);
+    return value;
+}
+
+/** With `stream`, bypass the caches; `to` must then be aligned, and lanes_fence() must follow. */
+HOST_DEVICE void lanes_store(fast *to, lanes value, bool stream)
+{
+#ifdef X86
+    if (stream) {
+        X86(stream)(to, value);
+        return;
+    }
+#endif
+    (void)stream;
+    memcpy(to, &value, sizeof value);
+}
+
+HOST_DEVICE void lanes_fence(void)
+{
+#ifdef X86
+    _mm_sfence();
+#endif
+}
+
+HOST_DEVICE lanes lanes_select(lanes_mask mask, lanes then, lanes otherwise)
+{
+    return (lanes)((mask & (lanes_mask)then) | (~mask & (lanes_mask)otherwise));
+}
+
+HOST_DEVICE lanes lanes_if_zero(lanes test, lanes then, lanes otherwise)
+{
+    return lanes_select((lanes_mask)(test == 0), then, otherwise);
+}
+
+/* lanes_rsqrt() is 1 / sqrt(x), good to RSQRT_BITS bits. */
+#if defined(__AVX512F__)
+enum { RSQRT_BITS = 14 };
+#define lanes_rsqrt X86(rsqrt14)
+#elif defined(X86) && !defined(PRECISION_double)
+enum { RSQRT_BITS = 11 };
+#define lanes_rsqrt X86(rsqrt)
+#else
+enum { RSQRT_BITS = 53 };
+HOST_DEVICE lanes lanes_rsqrt(lanes x)
+{
+    for (int lane = 0; lane < LANES; lane++)
+        x[lane] = (fast)sqrt(x[lane]);
+    return 1 / x;
+}
+#endif
+
+#endif

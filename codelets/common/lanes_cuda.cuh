@@ -1,0 +1,28 @@
+// One value for each GPU thread. See lanes_cpu.h for what these do.
+#ifndef CODELETS_LANES_CUDA_CUH
+#define CODELETS_LANES_CUDA_CUH
+
+#include "codelets/common/variant.h"
+
+typedef fast lanes;
+
+HOST_DEVICE lanes lanes_if_zero(lanes test, lanes then, lanes otherwise)
+{
+    return test == 0 ? then : otherwise;
+}
+
+// The double instruction reads only the upper half of its operand.
+enum { RSQRT_BITS = sizeof(fast) == sizeof(double) ? 20 : 23 };
+
+HOST_DEVICE lanes lanes_rsqrt(lanes x)
+{
+    lanes estimate = 0;
+#ifdef PRECISION_double
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(estimate) : "d"(x));
+#else
+    asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(estimate) : "f"(x));
+#endif
+    return estimate;
+}
+
+#endif

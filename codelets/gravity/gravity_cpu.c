@@ -1,0 +1,83 @@
+#include "codelets/gravity/gravity_math.h"
+
+enum {
+    RUN = 512,                              /* sources, which stay in the first cache */
+    VECTORS = VECTOR_BYTES == 64 ? 2 : 1,   /* of targets at once, as the registers allow */
+    GROUP = VECTORS * LANES,                /* targets at once */
+    BLOCK = 2048 /* targets that share the making of a run */
+};
+
+struct run {
+    struct source sources[RUN];
+    int64_t first;
+    int count;
+};
+
+/* Pull on the call's items [first, first + count), at most a group of them. */
+HOST_DEVICE void pull_group(const yoke_call *call, const struct run *run, int64_t first, int count,
+                            bool potential)
+{
+    const struct quad *bodies = (const struct quad *)call->views[0].data + first;
+    const double softening = ((const struct gravity_args *)call->args)->softening;
+    const fast softening2 = gravity_softening_squared(softening);
+
+    /* Lanes are filled and emptied in memory, so that the inner loop's copy can be registers. */
+    struct targets staged[VECTORS] = {0};
+    for (int i = 0; i < count; i++) {
+        const struct source body = gravity_source(bodies[i]);
+        for (int part = 0; part < PARTS; part++)
+            for (int k = 0; k < 3; k++)
+                staged[i / LANES].at[part][k][i % LANES] = body.at[part][k];
+    }
+    struct targets targets[VECTORS];
+    memcpy(targets, staged, sizeof targets);
+#pragma GCC unroll 2
+    for (int j = 0; j < run->count; j++)
+        for (int v = 0; v < VECTORS; v++)
+            gravity_pull(&targets[v], &run->sources[j], softening2, potential);
+    memcpy(staged, targets, sizeof targets);
+
+    struct quad *pulls = (struct quad *)call->views[2].data + first;
+    for (int i = 0; i < count; i++) {
+        fast sums[SUMS];
+        for (int k = 0; k < SUMS; k++)
+            sums[k] = staged[i / LANES].sums[k][i % LANES];
+        const int64_t in_run = call->first + first + i - run->first;
+        gravity_collect(&pulls[i], sums, in_run >= 0 && in_run < run->count ? (fast)bodies[i].at[3] : 0,
+                        softening, potential);
+    }
+}
+
+static int at_most(int64_t count, int limit)
+{
+    return count < limit ? (int)count : limit;
+}
+
+HOST_DEVICE void pull_all(const yoke_call *call, bool potential)
+{
+    const yoke_view *visitors = &call->views[1];
+    if (call->visit == 0)
+        memset(call->views[2].data, 0, (size_t)call->count * sizeof(struct quad));
+    struct run run;
+    for (int64_t block = 0; block < call->count; block += BLOCK) {
+        const int64_t end = block + at_most(call->count - block, BLOCK);
+        for (int64_t done = 0; done < visitors->count; done += RUN) {
+            run.first = visitors->first + done;
+            run.count = at_most(visitors->count - done, RUN);
+            for (int j = 0; j < run.count; j++)
+                run.sources[j] = gravity_source(((const struct quad *)visitors->data)[done + j]);
+            for (int64_t first = block; first < end; first += GROUP)
+                pull_group(call, &run, first, at_most(end - first, GROUP), potential);
+        }
+    }
+}
+
+CPU_KERNEL(gravity_force)
+{
+    pull_all(call, false);
+}
+
+CPU_KERNEL(gravity_potential)
+{
+    pull_all(call, true);
+}

@@ -1,0 +1,154 @@
+#include "codelets/common/launch.cuh"
+#include "codelets/heat/heat_math.h"
+
+enum {
+    THREADS = 256,
+    CELLS = 16 / sizeof(real), // for each thread, side by side in a row
+    MOST_LAYERS = 65535        // CUDA's limit of a grid's depth
+};
+
+struct alignas(16) cells {
+    real at[CELLS];
+};
+
+// The planes of a call. A thread takes its cells in `depth` of them.
+struct planes {
+    heat_args args;
+    int64_t first, count, total;
+    int64_t size; // cells in a plane
+    int depth;
+};
+
+struct column {
+    int x, y;
+    int64_t z, end; // planes of the domain
+    int64_t offset; // of (x, y, z) in a view
+};
+
+static __device__ column own_column(const planes &planes)
+{
+    const int x = (int)(blockIdx.x * blockDim.x + threadIdx.x) * CELLS;
+    const int y = (int)(blockIdx.y * blockDim.y + threadIdx.y);
+    const int64_t skipped = (int64_t)blockIdx.z * planes.depth;
+    const bool inside = x < planes.args.pitch && y < planes.args.ny;
+    const int64_t count = inside ? min(planes.count - skipped, (int64_t)planes.depth) : 0;
+    return {x, y, planes.first + skipped, planes.first + skipped + count,
+            skipped * planes.size + (int64_t)y * planes.args.pitch + x};
+}
+
+static __device__ cells load(const real *from)
+{
+    return *reinterpret_cast<const cells *>(from);
+}
+
+static __global__ void fill(planes planes, real *field, const double *table)
+{
+    for (column at = own_column(planes); at.z < at.end; at.z++, at.offset += planes.size) {
+        cells out;
+        for (int i = 0; i < CELLS; i++)
+            out.at[i] = (real)heat_mode(&planes.args, table, at.x + i, at.y, at.z);
+        *reinterpret_cast<cells *>(field + at.offset) = out;
+    }
+}
+
+static __global__ void compare(planes planes, const real *field, const double *table, double *result)
+{
+    double largest = 0;
+    for (column at = own_column(planes); at.z < at.end; at.z++, at.offset += planes.size) {
+        const cells in = load(field + at.offset);
+        for (int i = 0; i < CELLS; i++)
+            largest =
+                fmax(largest, heat_difference(&planes.args, table, in.at[i], at.x + i, at.y, at.z));
+    }
+    largest = warp_reduce(largest, [](double a, double b) { return fmax(a, b); });
+    // Doubles that are not negative order as their bits do, and lie above any that are.
+    if ((threadIdx.y * blockDim.x + threadIdx.x) % WARP == 0)
+        atomicMax(reinterpret_cast<long long *>(result), __double_as_longlong(largest));
+}
+
+static __global__ void __launch_bounds__(THREADS)
+    step(planes planes, const real *__restrict__ in, real *__restrict__ out)
+{
+    const column at = own_column(planes);
+    if (at.z == at.end)
+        return;
+    const heat_args &args = planes.args;
+    const int south = at.y > 0 ? -args.pitch : 0;
+    const int north = at.y + 1 < args.ny ? args.pitch : 0;
+    in += at.offset;
+    out += at.offset;
+
+    cells below = load(at.z > 0 ? in - planes.size : in);
+    cells centre = load(in);
+#pragma unroll 1
+    for (int64_t z = at.z; z < at.end; z++, in += planes.size, out += planes.size) {
+        const cells above = load(z + 1 < planes.total ? in + planes.size : in);
+        const cells southern = load(in + south);
+        const cells northern = load(in + north);
+        const real west = in[at.x > 0 ? -1 : 0];
+        const real east = in[at.x + CELLS < args.nx ? CELLS : 0];
+        cells next;
+#pragma unroll
+        for (int i = 0; i < CELLS; i++) {
+            const real right = i + 1 < CELLS ? centre.at[(i + 1) % CELLS] : east;
+            next.at[i] = heat_update(centre.at[i], i > 0 ? centre.at[(i + CELLS - 1) % CELLS] : west,
+                                     at.x + i + 1 < args.nx ? right : centre.at[i], southern.at[i],
+                                     northern.at[i], below.at[i], above.at[i], (fast)args.rate);
+        }
+        *reinterpret_cast<cells *>(out) = next;
+        below = centre;
+        centre = above;
+    }
+}
+
+// Call `launch(planes, grid, block, offset)` over the call's planes, `depth` to a thread.
+template <typename Launch> static void cover(const yoke_call *call, int64_t depth, Launch launch)
+{
+    const heat_args &args = args_of<heat_args>(call);
+    const int across = args.pitch / CELLS;
+    unsigned width = WARP;
+    while ((int)width / 2 >= across)
+        width /= 2;
+    const dim3 block(width, THREADS / width);
+    dim3 grid((unsigned)divide_up(across, block.x), (unsigned)divide_up(args.ny, block.y));
+    // Keep enough blocks to fill the GPU.
+    depth = clamp(call->count * grid.x * grid.y / 512, 1, depth);
+
+    const int64_t size = (int64_t)args.pitch * args.ny;
+    for (int64_t done = 0; done < call->count; done += MOST_LAYERS * depth) {
+        const int64_t count = clamp(call->count - done, 1, MOST_LAYERS * depth);
+        grid.z = (unsigned)divide_up(count, depth);
+        launch(planes{args, call->first + done, count, call->total, size, (int)depth}, grid, block,
+               done * size);
+    }
+}
+
+CUDA_KERNEL(heat_fill)
+{
+    cover(call, 8, [call](planes planes, dim3 grid, dim3 block, int64_t offset) {
+        fill<<<grid, block, 0, stream_of(call)>>>(planes, view_of<real>(call, 0) + offset,
+                                                  view_of<double>(call, 1));
+    });
+}
+
+CUDA_KERNEL(heat_compare)
+{
+    cover(call, 256, [call](planes planes, dim3 grid, dim3 block, int64_t offset) {
+        compare<<<grid, block, 0, stream_of(call)>>>(planes, view_of<real>(call, 0) + offset,
+                                                     view_of<double>(call, 1),
+                                                     view_of<double>(call, 2));
+    });
+}
+
+// Memory is read fastest in order, so blocks stay within a few megabytes of each other and find
+// the planes around them in the L2 cache. Planes too large for that are carried in registers.
+CUDA_KERNEL(heat_step)
+{
+    const heat_args &args = args_of<heat_args>(call);
+    const int64_t plane_bytes = (int64_t)args.pitch * args.ny * (int64_t)sizeof(real);
+    const int64_t depth = plane_bytes > 6 << 20 ? 32 : clamp((4 << 20) / plane_bytes, 1, 8);
+    cover(call, depth, [call](planes planes, dim3 grid, dim3 block, int64_t offset) {
+        step<<<grid, block, 0, stream_of(call)>>>(planes, view_of<real>(call, 0) + offset,
+                                                  view_of<real>(call, 1) + offset);
+    });
+}

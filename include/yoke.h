@@ -1,0 +1,250 @@
+/* Yoke runs one workload on host cores and GPUs at once.
+ *
+ * A program describes its data as arrays over a domain of items, and its kernels as codelets.
+ * Yoke cuts the domain into pieces, gives each device the piece it can finish in step with the
+ * others, and copies what crosses between them. docs/api.md is the guide.
+ *
+ * Call these functions from one thread, and never from a codelet. A process has at most one
+ * runtime at a time. */
+#ifndef YOKE_H
+#define YOKE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+#define YOKE_VERSION "0.1.0"
+
+enum {
+    YOKE_MAX_ARRAYS = 8,          /**< arrays in one task */
+    YOKE_MAX_ARGS = 256,          /**< bytes in a task's argument block */
+    YOKE_MAX_SCALAR = 32,         /**< doubles in a scalar */
+    YOKE_SCRATCH_BYTES = 64 << 20 /**< GPU scratch space of a CUDA function */
+};
+
+/* ---- Errors ---- */
+
+typedef enum {
+    YOKE_OK,
+    YOKE_ERR_INPUT,  /**< a bad argument or option; nothing was changed */
+    YOKE_ERR_MEMORY, /**< the data does not fit the devices */
+    YOKE_ERR_RUN     /**< a device or the system failed; only yoke_stop is of use after this */
+} yoke_status;
+
+/** One line on the calling thread's last failure, with the remedy where there is one. */
+const char *yoke_error(void);
+
+/** Set the message of yoke_error(), for code built on Yoke. It may be one of the arguments. */
+void yoke_set_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/** An expression that sets the message and has the value `status`. */
+#define YOKE_FAIL(status, ...) (yoke_set_error(__VA_ARGS__), (yoke_status)(status))
+
+/** Return `status` from the enclosing function, with a message, unless `condition` holds. */
+#define YOKE_REQUIRE(condition, status, ...)                                                       \
+    do {                                                                                           \
+        if (!(condition))                                                                          \
+            return YOKE_FAIL(status, __VA_ARGS__);                                                 \
+    } while (0)
+
+/** Return from the enclosing function if `call` fails. */
+#define YOKE_TRY(call)                                                                             \
+    do {                                                                                           \
+        const yoke_status yoke_try_status = (call);                                                \
+        if (yoke_try_status != YOKE_OK)                                                            \
+            return yoke_try_status;                                                                \
+    } while (0)
+
+/* ---- The runtime ---- */
+
+typedef struct yoke_runtime yoke_runtime;
+
+enum { YOKE_NONE = -1 }; /**< for `gpus` and `cpus`, where 0 means all */
+
+/** Zero is the default of every field. docs/schedulers.md explains them. */
+typedef struct {
+    const char *scheduler; /**< a name from yoke_scheduler_name(); NULL is "adaptive" */
+    const char *split;     /**< shares for "static", such as "cpu0=0.1,gpu0=0.9" */
+    const char *slow;      /**< devices to slow down, such as "gpu0=40,cpu0=2@100" */
+    int tiles;             /**< tiles per domain, for "dynamic" and StarPU's policies */
+    int gpus;              /**< GPUs to use */
+    int cpus;              /**< cores that may compute */
+    int cpu_teams;         /**< teams to form from them; by default one per NUMA node */
+    uint64_t gpu_memory;   /**< bytes of arrays a GPU may hold; by default what is free */
+    bool no_cache;         /**< neither read nor keep what a scheduler learned in other runs */
+    /** Called from yoke_repeat, on the caller's thread, as iterations finish. */
+    void (*progress)(void *context, int64_t done, int64_t total);
+    void *progress_context;
+} yoke_options;
+
+/** Start the devices that `options` (or NULL) names. On failure `*out` is NULL. */
+yoke_status yoke_start(const yoke_options *options, yoke_runtime **out);
+
+/** Wait for all tasks, free every domain and array, and set `*runtime` to NULL. NULL is fine. */
+void yoke_stop(yoke_runtime **runtime);
+
+/** Wait for all tasks submitted so far. */
+yoke_status yoke_wait(yoke_runtime *runtime);
+
+/** The name of scheduler number `index`, and its one-line summary; NULL past the last. */
+const char *yoke_scheduler_name(int index, const char **summary);
+
+/* ---- Data ---- */
+
+typedef struct yoke_domain yoke_domain;
+typedef struct yoke_array yoke_array;
+
+typedef struct {
+    int64_t count; /**< items, from 1 to 2^48 */
+    int64_t grain; /**< cuts fall on multiples of this, so it is also a piece's least width */
+    int64_t halo;  /**< items that YOKE_HALO reaches on each side; at most `count` */
+    bool periodic; /**< halos wrap round; otherwise items past the ends read as zero */
+    /** Never cut the domain. Its arrays are replicated where they are read, and a task that has
+     *  no other arrays is unsplit: it runs whole, on the device that would finish it first. */
+    bool whole;
+} yoke_domain_spec;
+
+/** Create a range of items. On failure `*out` is NULL. */
+yoke_status yoke_domain_create(yoke_runtime *runtime, const yoke_domain_spec *spec,
+                               yoke_domain **out);
+
+/** Wait for all tasks, free the domain with its arrays, and set it to NULL. NULL is fine. */
+void yoke_domain_destroy(yoke_domain **domain);
+
+/** Create an array of `item_size` bytes per item, all zero. It lives as long as its domain.
+ *  Items are as aligned as their size allows, up to 64 bytes. On failure `*out` is NULL. */
+yoke_status yoke_array_create(yoke_domain *domain, size_t item_size, yoke_array **out);
+
+/** Create a scalar: a whole array of one item, a struct of `values` doubles, all zero. */
+yoke_status yoke_scalar_create(yoke_runtime *runtime, int values, yoke_array **out);
+
+/** Copy items in, after the tasks submitted so far. `items` is free again on return. */
+yoke_status yoke_array_write(yoke_array *array, int64_t first, int64_t count, const void *items);
+
+/** Copy items out, waiting only for the tasks that they depend on. */
+yoke_status yoke_array_read(yoke_array *array, int64_t first, int64_t count, void *items);
+
+/* ---- Codelets ---- */
+
+typedef enum {
+    YOKE_READ = 1, /**< own items; or all of a whole array */
+    YOKE_WRITE,    /**< own items, every byte of them; what they held is undefined */
+    YOKE_UPDATE,   /**< own items, read and written */
+    YOKE_HALO,     /**< read own items and the domain's halo on each side */
+    YOKE_PAIRS,    /**< read every block of the array in turn, with one call for each */
+    YOKE_SUM,      /**< reduce into a scalar: add into the view's doubles */
+    YOKE_MAX,      /**< ... raise them */
+    YOKE_MIN       /**< ... lower them */
+} yoke_access;
+
+/** Items `first` to `first + count` of an array, on the device that runs the call. */
+typedef struct {
+    void *data; /**< item `first`; a halo lies at negative indices and from `count` on */
+    int64_t first;
+    int64_t count;
+} yoke_view;
+
+/** What a codelet's function is given. */
+typedef struct {
+    yoke_view views[YOKE_MAX_ARRAYS]; /**< in the order of the codelet's `access` */
+    const void *args;                 /**< a copy of the task's arguments, in host memory */
+    int64_t first;                    /**< the first item to compute */
+    int64_t count;                    /**< how many; at least 1 */
+    int64_t total;                    /**< items in the domain */
+    int visit;     /**< with YOKE_PAIRS: 0 for the first block, then 1, 2, ... */
+    int thread;    /**< CPU: which thread of the team this is */
+    int threads;   /**< CPU: threads in the team */
+    void *stream;  /**< CUDA: the cudaStream_t to launch on */
+    void *scratch; /**< CUDA: YOKE_SCRATCH_BYTES of device memory, undefined on entry */
+} yoke_call;
+
+typedef void yoke_function(const yoke_call *call);
+
+/** A kernel. It must stay in place, unchanged, until the runtime stops. */
+typedef struct {
+    const char *name;
+    /** A plain loop: each thread of a team is called with its own part of the piece. An unsplit
+     *  task is one call. May be NULL. */
+    yoke_function *cpu;
+    /** Launches kernels on the stream, and never allocates or waits. It may be recorded once and
+     *  replayed, so it must do nothing else. May be NULL. */
+    yoke_function *cuda;
+    /** Every thread is called with the whole piece, and `cpu` divides the work among them. */
+    bool team;
+    size_t args_size;
+    yoke_access access[YOKE_MAX_ARRAYS]; /**< one for each array; the rest stay zero */
+} yoke_codelet;
+
+/* ---- Tasks ---- */
+
+/** A codelet applied to arrays. Those that are not whole must share one domain. */
+typedef struct {
+    const yoke_codelet *codelet;
+    yoke_array *arrays[YOKE_MAX_ARRAYS];
+    const void *args; /**< `args_size` bytes, copied before the submitting call returns */
+} yoke_task;
+
+/** Run a task once those before it are done with its arrays. Returns at once, unless the program
+ *  is far ahead of the devices. */
+yoke_status yoke_submit(const yoke_task *task);
+
+/** A sequence of tasks to run many times. They may use one domain that is not whole. */
+typedef struct {
+    const yoke_task *tasks;
+    int task_count;
+    /** Pairs of like arrays that exchange contents after each iteration; the rest stay NULL. */
+    yoke_array *swaps[YOKE_MAX_ARRAYS / 2][2];
+    int64_t iterations;
+    /** Optional: end early once this scalar's first value is not above `stop_at`. It is read after
+     *  every `stop_every` iterations (0 means 1), and the devices wait while it is. */
+    yoke_array *stop;
+    double stop_at;
+    int64_t stop_every;
+} yoke_loop;
+
+/** Submit the iterations of a loop, balanced as a whole, and batched when one device has them all.
+ *  The last may still be running on return. `iterations`, if not NULL, gets their number. */
+yoke_status yoke_repeat(const yoke_loop *loop, int64_t *iterations);
+
+/* ---- The split ---- */
+
+typedef struct {
+    char name[16];   /**< "cpu0", "gpu0", ... */
+    char model[128]; /**< as the hardware names itself */
+    char cores[128]; /**< the system's numbers of a team's cores, or of a GPU's driver core */
+    bool gpu;
+    int rank;
+    int threads;         /**< of a team, without the cores that idle GPUs lend it */
+    uint64_t memory;     /**< bytes that arrays may take */
+    double slowdown;     /**< the factor from `slow`, or 1 */
+    double work_share;   /**< its part of all the items computed */
+    double final_share;  /**< its part of the latest loop's or task's domain; NaN with tiles */
+    double busy_seconds; /**< in tasks */
+    uint64_t bytes_in;   /**< copied from other devices and the program */
+    uint64_t bytes_out;
+} yoke_device_info;
+
+typedef struct {
+    const char *scheduler;
+    const char *notice; /**< why a card in this machine cannot be used; or NULL */
+    double started;     /**< CLOCK_MONOTONIC at the first submission, in seconds; or 0 */
+    double seconds;     /**< from the first submission to the last task's end */
+    int64_t tasks;      /**< StarPU tasks run */
+    int64_t moves;      /**< times that a cut moved */
+    int device_count;
+    const yoke_device_info *devices;
+} yoke_run_info;
+
+/** Wait for all tasks, and describe the run so far. It is valid until the next call or the stop. */
+yoke_status yoke_describe(yoke_runtime *runtime, yoke_run_info *out);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+#endif

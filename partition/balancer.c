@@ -1,0 +1,365 @@
+#include "partition/balancer.h"
+
+#include "partition/split.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double LONG_EPOCH = 0.04;      /* seconds; one such timing is evidence enough */
+static const double SHARING_GUESS = 50e-6;  /* seconds a step lost to sharing, until measured */
+static const double CALL_OVERHEAD = 25e-6;  /* seconds of a sliver's time that may not be work */
+static const double TRIAL_BUDGET = 0.008;   /* the part of a run that trials may waste */
+static const double TRIAL_SECONDS = 1.5e-3; /* the least that a trial's three epochs last */
+static const double LEAST_GAIN = 0.003;
+static const double GAIN_TO_STAY_SHARED = 0.003; /* over the best single device */
+static const double GAIN_TO_START_SHARING = 0.01;
+static const double LARGE_GAIN = 0.1;
+enum { EAGER_MOVES = 3 }; /* after the start or a large gain, while the estimates still improve */
+
+struct device {
+    struct speed speed;  /* with a piece */
+    struct series alone; /* a step's wall time with everything, which batching makes shorter */
+    double rate;         /* the first guess */
+    bool warm;           /* it has run this work, so its kernels are loaded */
+    bool shared;         /* `speed` is measured */
+};
+
+struct balancer {
+    int64_t total;
+    int count;
+    struct device *devices;
+    struct series sharing; /* a shared step's wall time beyond its busiest device */
+    bool timed;
+    double last_epoch; /* all in seconds of this work */
+    double elapsed, last_move, next_probe, wasted;
+    int eager_moves;
+    struct speed *speeds; /* work space */
+    int64_t *limits;
+};
+
+struct balancer *balancer_create(int64_t total, int devices, const double rates[])
+{
+    struct balancer *balancer = malloc(sizeof *balancer);
+    if (!balancer)
+        return NULL;
+    *balancer = (struct balancer){.total = total,
+                                  .count = devices,
+                                  .devices = calloc((size_t)devices, sizeof(struct device)),
+                                  .sharing = {.value = SHARING_GUESS},
+                                  .next_probe = 2,
+                                  .eager_moves = EAGER_MOVES,
+                                  .speeds = calloc((size_t)devices, sizeof(struct speed)),
+                                  .limits = calloc((size_t)devices, sizeof(int64_t))};
+    if (!balancer->devices || !balancer->speeds || !balancer->limits) {
+        balancer_destroy(balancer);
+        return NULL;
+    }
+    for (int d = 0; d < devices; d++)
+        balancer->devices[d] = (struct device){.speed = speed_guess(rates[d], 1), .rate = rates[d]};
+    return balancer;
+}
+
+void balancer_destroy(struct balancer *balancer)
+{
+    if (!balancer)
+        return;
+    free(balancer->devices);
+    free(balancer->speeds);
+    free(balancer->limits);
+    free(balancer);
+}
+
+/* The device that has all the items, or -1. */
+static int sole_owner(const struct balancer *balancer, const int64_t items[])
+{
+    for (int d = 0; d < balancer->count; d++)
+        if (items[d] == balancer->total)
+            return d;
+    return -1;
+}
+
+static bool measured(const struct device *device)
+{
+    return device->shared || device->alone.value > 0;
+}
+
+/* ---- Learning ---- */
+
+static void observe_device(struct device *device, const struct timing *timing, int d, bool alone)
+{
+    const double items = (double)timing->items[d];
+    if (alone) {
+        const double drift = series_add(&device->alone, timing->wall);
+        if (device->shared)
+            speed_scale(&device->speed, drift);
+        else
+            device->speed = speed_guess(items, fmin(timing->busy[d], device->alone.value));
+    } else {
+        series_scale(&device->alone, speed_observe(&device->speed, items, timing->busy[d]));
+        device->shared = true;
+    }
+}
+
+void balancer_observe(struct balancer *balancer, const struct timing *timing)
+{
+    balancer->last_epoch = timing->wall * (double)timing->steps;
+    balancer->elapsed += balancer->last_epoch;
+
+    bool cold = false;
+    int largest = 0;
+    for (int d = 0; d < balancer->count; d++) {
+        cold |= timing->items[d] > 0 && !balancer->devices[d].warm;
+        balancer->devices[d].warm |= timing->items[d] > 0;
+        if (timing->items[d] > timing->items[largest])
+            largest = d;
+    }
+
+    if (!cold || balancer->last_epoch >= LONG_EPOCH) {
+        const bool alone = timing->items[largest] == balancer->total;
+        double busiest = 0;
+        for (int d = 0; d < balancer->count; d++)
+            if (timing->items[d] > 0) {
+                observe_device(&balancer->devices[d], timing, d, alone);
+                busiest = fmax(busiest, timing->busy[d]);
+            }
+        if (!alone)
+            series_add(&balancer->sharing, timing->wall - busiest);
+    }
+
+    /* Put the guesses at the others on the scale of this timing. */
+    const double unit = fmax(timing->busy[largest], 1e-9) / (double)timing->items[largest] *
+                        balancer->devices[largest].rate;
+    for (int d = 0; d < balancer->count; d++)
+        if (!measured(&balancer->devices[d]))
+            balancer->devices[d].speed = speed_guess(balancer->devices[d].rate, unit);
+    balancer->timed = true;
+}
+
+bool balancer_informed(const struct balancer *balancer, const int64_t items[])
+{
+    const int needed = balancer->last_epoch >= LONG_EPOCH ? 1 : 2;
+    const int owner = sole_owner(balancer, items);
+    if (owner >= 0)
+        return balancer->devices[owner].alone.count >= needed;
+    for (int d = 0; d < balancer->count; d++) {
+        const struct speed *speed = &balancer->devices[d].speed;
+        if (items[d] > 0 && (speed->items != (double)items[d] || speed->seconds.count < needed))
+            return false;
+    }
+    return true;
+}
+
+/* ---- Predicting ---- */
+
+/* A device that finishes late holds up all the others, and one that finishes early wastes only its
+ * own time. So the smaller and noisier its part, the earlier it aims to finish. */
+static double caution(const struct balancer *balancer, int d, double all_rates)
+{
+    const struct speed *speed = &balancer->devices[d].speed;
+    const double others = 1 - speed->items / speed->seconds.value / all_rates;
+    return 1 + pow(others, 4) * (0.05 + 1.5 * speed->seconds.noise);
+}
+
+/* Fill the work space with cautious speeds, and limits that leave out unmeasured devices. */
+static void prepare_speeds(struct balancer *balancer, const int64_t capacity[])
+{
+    double all_rates = 0;
+    for (int d = 0; d < balancer->count; d++) {
+        const struct device *device = &balancer->devices[d];
+        balancer->speeds[d] = device->speed;
+        balancer->limits[d] = measured(device) ? capacity[d] : 0;
+        if (balancer->limits[d] > 0)
+            all_rates += device->speed.items / device->speed.seconds.value;
+    }
+    for (int d = 0; d < balancer->count; d++)
+        if (balancer->limits[d] > 0)
+            speed_scale(&balancer->speeds[d], caution(balancer, d, all_rates));
+}
+
+/* A shared step by the work space's speeds, each lowered by `doubt` standard errors. */
+static double cautious_step(const struct balancer *balancer, const int64_t items[], double doubt)
+{
+    double latest = 0;
+    for (int d = 0; d < balancer->count; d++) {
+        const struct speed *speed = &balancer->speeds[d];
+        latest = fmax(latest, speed_seconds(speed, (double)items[d]) *
+                                  (1 - doubt * series_error(&speed->seconds)));
+    }
+    return latest + balancer->sharing.value;
+}
+
+static double step_alone(const struct balancer *balancer, int d)
+{
+    const struct device *device = &balancer->devices[d];
+    return device->alone.value > 0 ? device->alone.value
+                                   : speed_seconds(&device->speed, (double)balancer->total);
+}
+
+double balancer_step_seconds(const struct balancer *balancer, const int64_t items[])
+{
+    if (!balancer->timed)
+        return 0;
+    const int owner = sole_owner(balancer, items);
+    if (owner >= 0)
+        return step_alone(balancer, owner);
+    double latest = 0;
+    for (int d = 0; d < balancer->count; d++)
+        latest = fmax(latest, speed_seconds(&balancer->devices[d].speed, (double)items[d]));
+    return latest + balancer->sharing.value;
+}
+
+bool balancer_proportion(struct balancer *balancer, const int64_t capacity[], int64_t out[])
+{
+    for (int d = 0; d < balancer->count; d++) {
+        const struct speed *speed = &balancer->devices[d].speed;
+        balancer->speeds[d] = speed_guess(speed->items, speed->seconds.value);
+    }
+    return split(balancer->total, balancer->count, balancer->speeds, capacity, out);
+}
+
+bool balancer_add_slivers(const struct balancer *balancer, const int64_t capacity[],
+                          int64_t items[])
+{
+    const double half_step = balancer_step_seconds(balancer, items) / 2;
+    bool added = false;
+    for (int d = 0; d < balancer->count; d++) {
+        if (items[d] > 0 || capacity[d] == 0)
+            continue;
+        int donor = 0;
+        for (int other = 1; other < balancer->count; other++)
+            if (items[other] > items[donor])
+                donor = other;
+        if (items[donor] < 2)
+            break;
+        const double most = fmin((double)capacity[d], (double)items[donor] / 8);
+        items[d] =
+            (int64_t)fmax(1, fmin(most, speed_items(&balancer->devices[d].speed, half_step)));
+        items[donor] -= items[d];
+        added = true;
+    }
+    return added;
+}
+
+/* ---- Deciding ---- */
+
+static void give_all(const struct balancer *balancer, int d, int64_t out[])
+{
+    memset(out, 0, (size_t)balancer->count * sizeof *out);
+    out[d] = balancer->total;
+}
+
+static double move_cost(const struct balancer *balancer, const struct outlook *outlook,
+                        const int64_t to[])
+{
+    return outlook->move_seconds +
+           outlook->item_seconds * (double)cut_distance(balancer->count, outlook->items, to);
+}
+
+/* Put the best known division in `out`, and return its step time; infinite if there is none. */
+static double best_division(struct balancer *balancer, bool sharing_now, int64_t out[])
+{
+    double best = INFINITY;
+    if (split(balancer->total, balancer->count, balancer->speeds, balancer->limits, out) &&
+        sole_owner(balancer, out) < 0)
+        best = cautious_step(balancer, out, 0);
+
+    double to_beat = best * (1 + (sharing_now ? GAIN_TO_STAY_SHARED : GAIN_TO_START_SHARING));
+    for (int d = 0; d < balancer->count; d++)
+        if (balancer->limits[d] >= balancer->total && step_alone(balancer, d) < to_beat) {
+            to_beat = best = step_alone(balancer, d);
+            give_all(balancer, d, out);
+        }
+    return best;
+}
+
+static bool improve(struct balancer *balancer, const struct outlook *outlook, int64_t out[])
+{
+    prepare_speeds(balancer, outlook->capacity);
+    const int owner = sole_owner(balancer, outlook->items);
+    const double best = best_division(balancer, owner < 0, out);
+    if (isinf(best) || cut_distance(balancer->count, outlook->items, out) == 0)
+        return false;
+
+    /* Of many noisy estimates the worst looks bad by chance alone, and must not be chased. */
+    const bool eager = balancer->eager_moves > 0;
+    const double doubt = eager ? 0 : 1 + sqrt(2 * log(balancer->count));
+    const double now = owner < 0 ? cautious_step(balancer, outlook->items, doubt)
+                                 : step_alone(balancer, owner) *
+                                       (1 - series_error(&balancer->devices[owner].alone));
+    const double gain = 1 - best / now;
+    if (gain < LEAST_GAIN)
+        return false;
+
+    /* A small gain is not trusted to last longer than the present division has. */
+    double horizon = outlook->steps * now;
+    if (!eager && gain < LARGE_GAIN)
+        horizon = fmin(horizon, balancer->elapsed - balancer->last_move);
+    if (gain * horizon <= move_cost(balancer, outlook, out))
+        return false;
+    balancer->eager_moves = gain >= LARGE_GAIN ? EAGER_MOVES - 1 : balancer->eager_moves - eager;
+    return true;
+}
+
+/* Charge a trial of `to` against the budget, there and back, if the budget holds it. */
+static bool afford(struct balancer *balancer, const struct outlook *outlook, const int64_t to[])
+{
+    const double now = balancer_step_seconds(balancer, outlook->items);
+    const double then = fmax(now, balancer_step_seconds(balancer, to));
+    const double cost =
+        fmax(3 * then, TRIAL_SECONDS) * (1 - now / then) + 2 * move_cost(balancer, outlook, to);
+    if (balancer->wasted + cost > TRIAL_BUDGET * (balancer->elapsed + outlook->steps * now))
+        return false;
+    balancer->wasted += cost;
+    return true;
+}
+
+/* A sliver's time is mostly overhead, so only a trial shows what its device could do alone. */
+static bool try_alone(struct balancer *balancer, const struct outlook *outlook, int64_t out[])
+{
+    const double now = balancer_step_seconds(balancer, outlook->items);
+    for (int d = 0; d < balancer->count; d++) {
+        const struct device *device = &balancer->devices[d];
+        if (!device->shared || device->alone.count > 0 || outlook->capacity[d] < balancer->total)
+            continue;
+        const double at_best = (device->speed.seconds.value - CALL_OVERHEAD) *
+                               (double)balancer->total / device->speed.items;
+        if (at_best >= now * (1 - GAIN_TO_START_SHARING))
+            continue;
+        give_all(balancer, d, out);
+        if (afford(balancer, outlook, out))
+            return true;
+    }
+    return false;
+}
+
+/* Time idle devices: at once if they never ran, and otherwise at growing intervals. */
+static bool try_idle(struct balancer *balancer, const struct outlook *outlook, int64_t out[])
+{
+    bool due = balancer->elapsed >= balancer->next_probe;
+    for (int d = 0; d < balancer->count; d++)
+        due |= outlook->capacity[d] > 0 && !balancer->devices[d].warm;
+    memcpy(out, outlook->items, (size_t)balancer->count * sizeof *out);
+    if (!due || !balancer_add_slivers(balancer, outlook->capacity, out) ||
+        !afford(balancer, outlook, out))
+        return false;
+
+    balancer->next_probe = balancer->elapsed + fmin(balancer->elapsed + 2, 30);
+    for (int d = 0; d < balancer->count; d++)
+        if (outlook->items[d] == 0 && out[d] > 0) {
+            struct device *device = &balancer->devices[d];
+            device->speed = speed_guess(device->speed.items, device->speed.seconds.value);
+            device->alone = (struct series){0};
+        }
+    return true;
+}
+
+bool balancer_decide(struct balancer *balancer, const struct outlook *outlook, int64_t out[])
+{
+    if (!balancer_informed(balancer, outlook->items) ||
+        !(improve(balancer, outlook, out) || try_alone(balancer, outlook, out) ||
+          try_idle(balancer, outlook, out)))
+        return false;
+    balancer->last_move = balancer->elapsed;
+    return true;
+}

@@ -1,0 +1,259 @@
+#include "runtime/domain.h"
+
+#include "runtime/engine.h"
+#include "runtime/layout.h"
+#include "runtime/pacer.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const int64_t MOST_ITEMS = INT64_C(1) << 48;
+static const double MOST_BYTES = 0x1p60;
+
+enum {
+    DYNAMIC_TILES = 64,
+    TILES_PER_WORKER = 3,
+    SKEW_BYTES = 9 * 256,
+    SKEWS = 16,
+    MOST_PARTS = MOST_TILES + STARPU_NMAXWORKERS
+};
+
+/* ---- Domains ---- */
+
+static int tile_count(const yoke_runtime *runtime, const yoke_domain_spec *spec)
+{
+    int64_t tiles = runtime->options.tiles;
+    if (!tiles)
+        tiles = runtime->scheduler.starpu ? TILES_PER_WORKER * runtime->worker_count : DYNAMIC_TILES;
+    const int64_t grains = spec->whole ? 1 : cut_grains(spec->count, spec->grain);
+    tiles = tiles < grains ? tiles : grains;
+    return tiles < MOST_TILES ? (int)tiles : MOST_TILES;
+}
+
+static void cut_tiles(yoke_domain *domain)
+{
+    const int64_t grains = cut_grains(domain->spec.count, domain->spec.grain);
+    const int tiles = domain->pieces = domain->part_count;
+    for (int t = 0; t < tiles; t++)
+        domain->grains[t] = grains / tiles + (t < grains % tiles);
+    cut_ranges(domain->spec.count, domain->spec.grain, tiles, domain->grains, domain->cut);
+}
+
+yoke_status yoke_domain_create(yoke_runtime *runtime, const yoke_domain_spec *spec,
+                               yoke_domain **out)
+{
+    *out = NULL;
+    YOKE_REQUIRE(spec->count >= 1 && spec->count <= MOST_ITEMS, YOKE_ERR_INPUT,
+                 "a domain has from 1 to 2^48 items, not %" PRId64, spec->count);
+    YOKE_REQUIRE(spec->grain >= 0 && spec->grain <= MOST_ITEMS, YOKE_ERR_INPUT,
+                 "a domain's grain is from 0 to 2^48, not %" PRId64, spec->grain);
+    YOKE_REQUIRE(spec->halo >= 0 && spec->halo <= (spec->whole ? 0 : spec->count), YOKE_ERR_INPUT,
+                 "a halo of %" PRId64 " items must lie within a domain that is not whole",
+                 spec->halo);
+
+    yoke_domain *domain = calloc(1, sizeof *domain);
+    REQUIRE_MEMORY(domain);
+    domain->runtime = runtime;
+    domain->next = runtime->domains;
+    runtime->domains = domain;
+    domain->spec = *spec;
+    /* No piece is narrower than the halo, so a halo comes from the next piece alone. */
+    const int64_t grain = spec->grain ?: 1;
+    domain->spec.grain = ((spec->halo ?: 1) + grain - 1) / grain * grain;
+    domain->tiled = spec->whole || runtime->scheduler.cutting == CUT_TILES;
+    domain->part_count = domain->tiled ? tile_count(runtime, &domain->spec) : runtime->device_count;
+    domain->cut = calloc((size_t)domain->part_count, sizeof *domain->cut);
+    domain->grains = calloc((size_t)domain->part_count, sizeof *domain->grains);
+    domain->pacer = spec->whole ? NULL : pacer_create(domain);
+    if (!domain->cut || !domain->grains || (!spec->whole && !domain->pacer)) {
+        yoke_domain_destroy(&domain);
+        return YOKE_FAIL(YOKE_ERR_RUN, "out of memory");
+    }
+    if (domain->tiled)
+        cut_tiles(domain);
+    *out = domain;
+    return YOKE_OK;
+}
+
+/* Free the newest array of a domain. */
+static void drop_array(yoke_domain *domain)
+{
+    yoke_array *array = domain->arrays;
+    domain->arrays = array->next;
+    for (int p = 0; array->store.parts && p < domain->part_count; p++) {
+        struct part *part = &array->store.parts[p];
+        engine_free(&part->data);
+        engine_free(&part->edges);
+        for (int i = 0; i < 2; i++) {
+            engine_free(&part->faces[i]);
+            engine_free(&part->blocks[i]);
+        }
+        slab_close(&part->slab);
+    }
+    for (int p = 0; array->partials && p < MOST_PARTS; p++)
+        engine_free(&array->partials[p]);
+    free(array->partials);
+    free(array->store.parts);
+    free(array);
+}
+
+void yoke_domain_destroy(yoke_domain **handle)
+{
+    yoke_domain *domain = *handle;
+    if (!domain)
+        return;
+    yoke_runtime *runtime = domain->runtime;
+    runtime_wait_for(runtime, &runtime->pending, 0);
+    while (domain->arrays)
+        drop_array(domain);
+    for (int d = 0; !domain->tiled && domain->pieces > 0 && d < domain->part_count; d++)
+        runtime->devices[d].pieces -= domain->cut[d].count > 0;
+
+    yoke_domain **link = &runtime->domains;
+    while (*link != domain)
+        link = &(*link)->next;
+    *link = domain->next;
+    if (runtime->latest == domain)
+        runtime->latest = NULL;
+    pacer_destroy(domain->pacer);
+    free(domain->cut);
+    free(domain->grains);
+    free(domain);
+    *handle = NULL;
+}
+
+int domain_neighbour(const yoke_domain *domain, int part, enum side side)
+{
+    const int count = domain->part_count;
+    do {
+        part += side == LOW ? -1 : 1;
+        if ((part < 0 || part == count) && !domain->spec.periodic)
+            return -1;
+        part = (part + count) % count;
+    } while (domain->cut[part].count == 0);
+    return part;
+}
+
+void domain_begin_job(const yoke_domain *domain, int part, const yoke_codelet *codelet, size_t size,
+                      struct tally *tally)
+{
+    struct job_spec spec = {.tally = tally};
+    if (domain->tiled) {
+        spec.tile = !domain->spec.whole;
+        spec.codelet = codelet;
+        spec.size = size;
+    } else {
+        spec.owner = &domain->runtime->devices[part];
+    }
+    job_begin(domain->runtime, spec);
+}
+
+void domain_count_bytes(const yoke_domain *domain, int from, int to, size_t bytes)
+{
+    const yoke_runtime *runtime = domain->runtime;
+    if (!domain->tiled && from < runtime->team_count && to < runtime->team_count) {
+        runtime->devices[from].info.bytes_out += bytes;
+        runtime->devices[to].info.bytes_in += bytes;
+    }
+}
+
+/* ---- Arrays ---- */
+
+static void register_part(yoke_array *array, int index)
+{
+    const yoke_domain *domain = array->domain;
+    struct part *part = &array->store.parts[index];
+    if (domain->tiled) {
+        part->data = engine_buffer(array_tile_bytes(array, index));
+        return;
+    }
+    const struct range all = array_slab_bytes(array, (struct range){0, domain->spec.count});
+    part->slab = slab_describe(&domain->runtime->devices[index], (size_t)(all.first + all.count));
+    starpu_void_data_register(&part->data);
+    if (domain->spec.halo > 0)
+        starpu_void_data_register(&part->edges);
+}
+
+yoke_status yoke_array_create(yoke_domain *domain, size_t item_size, yoke_array **out)
+{
+    *out = NULL;
+    YOKE_REQUIRE(item_size > 0, YOKE_ERR_INPUT, "an array's items cannot be empty");
+    YOKE_REQUIRE((double)item_size * (double)domain->spec.count < MOST_BYTES, YOKE_ERR_MEMORY,
+                 "an array of %.3g bytes cannot fit; choose a smaller size",
+                 (double)item_size * (double)domain->spec.count);
+    yoke_array *array = calloc(1, sizeof *array);
+    REQUIRE_MEMORY(array);
+    array->domain = domain;
+    array->item_size = item_size;
+    array->next = domain->arrays;
+    domain->arrays = array;
+    if (array->next)
+        array->store.skew = (array->next->store.skew + SKEW_BYTES) % ((size_t)SKEWS * SKEW_BYTES);
+    array->store.parts = calloc((size_t)domain->part_count, sizeof(struct part));
+    for (int p = 0; array->store.parts && p < domain->part_count; p++)
+        register_part(array, p);
+
+    const yoke_status status =
+        array->store.parts ? layout_check_fit(domain) : YOKE_FAIL(YOKE_ERR_RUN, "out of memory");
+    if (status != YOKE_OK) {
+        drop_array(domain);
+        return status;
+    }
+    domain->settled = false;
+    *out = array;
+    return YOKE_OK;
+}
+
+yoke_status yoke_scalar_create(yoke_runtime *runtime, int values, yoke_array **out)
+{
+    *out = NULL;
+    YOKE_REQUIRE(values >= 1 && values <= YOKE_MAX_SCALAR, YOKE_ERR_INPUT,
+                 "a scalar has from 1 to %d values, not %d", YOKE_MAX_SCALAR, values);
+    if (!runtime->scalars)
+        YOKE_TRY(yoke_domain_create(runtime, &(yoke_domain_spec){.count = 1, .whole = true},
+                                    &runtime->scalars));
+    return yoke_array_create(runtime->scalars, (size_t)values * sizeof(double), out);
+}
+
+struct place array_use(yoke_array *array, int part, int64_t item, enum zone zone,
+                       enum starpu_data_access_mode mode)
+{
+    const yoke_domain *domain = array->domain;
+    const struct part *held = &array->store.parts[part];
+    if (domain->tiled) {
+        struct place place = job_use(domain->runtime, held->data, mode);
+        place.offset =
+            (size_t)(item - domain->cut[part].first + domain->spec.halo) * array->item_size;
+        return place;
+    }
+    const bool apart = held->edges && domain->pieces > 1;
+    if (apart && zone & ZONE_EDGES)
+        job_use(domain->runtime, held->edges, mode);
+    if (!apart || zone & ZONE_INTERIOR)
+        job_use(domain->runtime, held->data, mode);
+    return (struct place){.slab = held->slab.base,
+                          .offset = array->store.skew +
+                                    (size_t)(item + domain->spec.halo) * array->item_size};
+}
+
+struct range array_slab_bytes(const yoke_array *array, struct range items)
+{
+    const int64_t size = (int64_t)array->item_size;
+    const int64_t count = items.count ? items.count + 2 * array->domain->spec.halo : 0;
+    return (struct range){(int64_t)array->store.skew + items.first * size, count * size};
+}
+
+size_t array_tile_bytes(const yoke_array *array, int part)
+{
+    return (size_t)array_slab_bytes(array, array->domain->cut[part]).count;
+}
+
+starpu_data_handle_t array_partial(yoke_array *scalar, int part)
+{
+    scalar->partials = scalar->partials ?: calloc(MOST_PARTS, sizeof(starpu_data_handle_t));
+    if (!scalar->partials) {
+        runtime_fail(scalar->domain->runtime, "out of memory");
+        return NULL;
+    }
+    return scalar->partials[part] = scalar->partials[part] ?: engine_buffer(scalar->item_size);
+}

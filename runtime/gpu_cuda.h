@@ -1,0 +1,54 @@
+/* What the CUDA files of the runtime share. */
+#ifndef YOKE_GPU_CUDA_H
+#define YOKE_GPU_CUDA_H
+
+#include "runtime/gpu.h"
+
+#include <cuda_runtime_api.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum { KEPT_GRAPHS = 8 };
+
+/** Passes of a program, recorded for replay. */
+struct graph {
+    cudaGraphExec_t executable;
+    struct op *ops;
+    int count;
+    int64_t loops;
+};
+
+struct gpu {
+    int number;
+    void *scratch;
+    unsigned long long *stamp; /**< on the device: when the stretched program began */
+    struct graph graphs[KEPT_GRAPHS];
+    int next_graph;
+};
+
+#define CUDA_TRY(call)                                                                             \
+    do {                                                                                           \
+        const cudaError_t cuda_try_error = (call);                                                 \
+        YOKE_REQUIRE(cuda_try_error == cudaSuccess, YOKE_ERR_RUN, "%s",                            \
+                     cudaGetErrorString(cuda_try_error));                                          \
+    } while (0)
+
+/** Find the driver's virtual memory functions. */
+yoke_status gpu_memory_open(void);
+
+/** Load the runtime's kernels, which fails if they were not built for this card. */
+cudaError_t gpu_load_kernels(void);
+
+/** OP_RESET or OP_COMBINE. */
+void gpu_launch_reduction(const struct op *op, cudaStream_t stream);
+void gpu_launch_stamp(unsigned long long *stamp, cudaStream_t stream);
+
+/** Keep the GPU busy until the time since the stamp has grown by `factor`. */
+void gpu_launch_stretch(const unsigned long long *stamp, double factor, cudaStream_t stream);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

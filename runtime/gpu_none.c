@@ -1,0 +1,58 @@
+/* The GPU interface of a build without CUDA: it finds none, so no other call is reached. */
+#include "runtime/gpu.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+/* NOLINTBEGIN(readability-non-const-parameter): the signatures are the interface's */
+
+int gpu_survey(struct gpu_card cards[], int most, char *notice, size_t size)
+{
+    (void)cards, (void)most;
+    if (access("/dev/nvidiactl", F_OK) == 0)
+        snprintf(notice, size,
+                 "this machine has an NVIDIA GPU but Yoke was built without CUDA; install the "
+                 "CUDA toolkit (12 or 13), delete the build folder and build again");
+    return 0;
+}
+
+yoke_status gpu_open(int number, struct gpu **out, uint64_t *memory)
+{
+    (void)number, (void)out, (void)memory;
+    return YOKE_FAIL(YOKE_ERR_RUN, "Yoke was built without CUDA");
+}
+
+void gpu_close(struct gpu *gpu)
+{
+    (void)gpu;
+}
+
+yoke_status gpu_run(struct gpu *gpu, const struct program *program, double *start)
+{
+    (void)gpu, (void)program, (void)start;
+    return YOKE_FAIL(YOKE_ERR_RUN, "Yoke was built without CUDA");
+}
+
+char *gpu_reserve(const struct gpu *gpu, size_t bytes)
+{
+    (void)gpu, (void)bytes;
+    return NULL;
+}
+
+void gpu_unreserve(const struct gpu *gpu, char *address, size_t bytes)
+{
+    (void)gpu, (void)address, (void)bytes;
+}
+
+bool gpu_map(const struct gpu *gpu, char *address, size_t bytes)
+{
+    (void)gpu, (void)address, (void)bytes;
+    return false;
+}
+
+void gpu_unmap(const struct gpu *gpu, char *address, size_t bytes)
+{
+    (void)gpu, (void)address, (void)bytes;
+}
+
+/* NOLINTEND(readability-non-const-parameter) */

@@ -1,0 +1,252 @@
+#include "runtime/job.h"
+
+#include "runtime/gpu.h"
+#include "runtime/kernel.h"
+#include "runtime/runtime.h"
+#include "runtime/team.h"
+#include "sched/policy.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_PENDING = 8192, /* jobs; a program further ahead waits until half are done */
+    /* Only a task's own arrays can repeat, and they are declared before its many visitors. */
+    REPEATABLE_BUFFERS = 64
+};
+
+struct job {
+    struct placement placement;
+    yoke_runtime *runtime;
+    struct tally *tally;
+    int64_t iteration;
+    int64_t loops;
+    double work;
+    double start;
+    int op_count;
+    struct op ops[];
+};
+
+/* ---- Drafting ---- */
+
+void job_begin(yoke_runtime *runtime, struct job_spec spec)
+{
+    struct draft *draft = &runtime->draft;
+    draft->spec = spec;
+    draft->work = 0;
+    draft->op_count = draft->buffer_count = 0;
+}
+
+/* `items` with room for one more; NULL, leaving it as it was, if memory has run out. */
+static void *with_room(yoke_runtime *runtime, void *items, int count, int *room, size_t size)
+{
+    if (count < *room)
+        return items;
+    void *larger = reallocarray(items, 2 * (size_t)count + 16, size);
+    if (larger)
+        *room = 2 * count + 16;
+    else
+        runtime_fail(runtime, "out of memory");
+    return larger;
+}
+
+struct place job_use(yoke_runtime *runtime, starpu_data_handle_t handle,
+                     enum starpu_data_access_mode mode)
+{
+    struct draft *draft = &runtime->draft;
+    /* A batch has no visitors, and any of its many buffers may repeat. */
+    const int searched = draft->spec.owner || draft->buffer_count < REPEATABLE_BUFFERS
+                             ? draft->buffer_count
+                             : REPEATABLE_BUFFERS;
+    for (int i = 0; i < searched; i++)
+        if (draft->buffers[i].handle == handle) {
+            draft->buffers[i].mode |= mode;
+            return (struct place){.buffer = i};
+        }
+    struct starpu_data_descr *buffers = with_room(runtime, draft->buffers, draft->buffer_count,
+                                                  &draft->buffer_room, sizeof *buffers);
+    if (!buffers)
+        return (struct place){0};
+    draft->buffers = buffers;
+    buffers[draft->buffer_count] = (struct starpu_data_descr){handle, mode};
+    return (struct place){.buffer = draft->buffer_count++};
+}
+
+struct op *job_add(yoke_runtime *runtime, enum op_kind kind)
+{
+    struct draft *draft = &runtime->draft;
+    struct op *ops = with_room(runtime, draft->ops, draft->op_count, &draft->op_room, sizeof *ops);
+    if (ops)
+        draft->ops = ops;
+    struct op *op = ops ? &ops[draft->op_count++] : &draft->overflow;
+    /* Padding too, because recorded CUDA graphs are looked up by these bytes. */
+    memset(op, 0, sizeof *op);
+    op->kind = kind;
+    return op;
+}
+
+void job_copy(yoke_runtime *runtime, struct place to, struct place from, size_t bytes)
+{
+    struct op *op = job_add(runtime, OP_COPY);
+    op->bytes = bytes;
+    op->view_count = 2;
+    op->places[0] = to;
+    op->places[1] = from;
+}
+
+void job_zero(yoke_runtime *runtime, struct place place, size_t bytes)
+{
+    struct op *op = job_add(runtime, OP_ZERO);
+    op->bytes = bytes;
+    op->view_count = 1;
+    op->places[0] = place;
+}
+
+void job_free_draft(struct draft *draft)
+{
+    free(draft->ops);
+    free(draft->buffers);
+}
+
+/* ---- On the worker ---- */
+
+static void find_addresses(struct job *job, void *buffers[])
+{
+    for (struct op *op = job->ops; op < job->ops + job->op_count; op++) {
+        for (int v = 0; v < op->view_count; v++) {
+            const struct place *place = &op->places[v];
+            /* NOLINTNEXTLINE(performance-no-int-to-ptr): StarPU keeps addresses as integers */
+            char *base = place->slab ?: (char *)STARPU_VECTOR_GET_PTR(buffers[place->buffer]);
+            op->call.views[v].data = base + place->offset;
+        }
+        memset(op->places, 0, sizeof op->places);
+    }
+}
+
+void job_run(void *buffers[], void *argument)
+{
+    struct job *job = argument;
+    yoke_runtime *runtime = job->runtime;
+    struct worker *worker = runtime->worker_of[starpu_worker_get_id()];
+    const struct device *device = worker->device;
+    job->start = clock_seconds();
+    if (runtime->failed)
+        return;
+
+    find_addresses(job, buffers);
+    const struct program program = {job->ops, job->op_count, job->loops,
+                                    job->iteration >= device->slow_from ? device->info.slowdown : 1};
+    if (worker->team)
+        team_run(worker->team, &program);
+    else if (gpu_run(worker->gpu, &program, &job->start) != YOKE_OK)
+        runtime_fail(runtime, "%s: %s", device->info.name, yoke_error());
+}
+
+/* Runs before the job's successors are released. A GPU runs its jobs one after another, so the
+ * host's clock times them without events. */
+static void finish(void *argument)
+{
+    const struct job *job = argument;
+    yoke_runtime *runtime = job->runtime;
+    struct worker *worker = runtime->worker_of[starpu_worker_get_id()];
+    struct device *device = worker->device;
+    const double end = clock_seconds();
+    const double busy = end - fmax(job->start, worker->last_end);
+    worker->last_end = end;
+    if (!runtime->scheduler.starpu)
+        policy_done(&job->placement, worker->id, busy);
+
+    pthread_mutex_lock(&runtime->lock);
+    device->busy += busy;
+    device->work += job->work;
+    if (job->work > 0)
+        runtime->last_end = fmax(runtime->last_end, end);
+    runtime->finished++;
+    runtime->pending--;
+    bool wake = runtime->pending == 0 || runtime->pending == MOST_PENDING / 2;
+    struct tally *tally = job->tally;
+    if (tally) {
+        tally->busy[device - runtime->devices] += busy;
+        tally->first_start = fmin(tally->first_start, end - busy);
+        tally->last_end = fmax(tally->last_end, end);
+        wake |= --tally->pending == 0;
+    }
+    if (wake)
+        pthread_cond_broadcast(&runtime->progress);
+    pthread_mutex_unlock(&runtime->lock);
+}
+
+/* ---- Submitting ---- */
+
+static bool attach_buffers(struct starpu_task *task, const struct draft *draft)
+{
+    task->nbuffers = draft->buffer_count;
+    if (draft->buffer_count > STARPU_NMAXBUFS) {
+        task->dyn_handles = calloc((size_t)draft->buffer_count, sizeof(starpu_data_handle_t));
+        task->dyn_modes = calloc((size_t)draft->buffer_count, sizeof *task->dyn_modes);
+        if (!task->dyn_handles || !task->dyn_modes)
+            return false;
+    }
+    for (int i = 0; i < draft->buffer_count; i++) {
+        (task->dyn_handles ?: task->handles)[i] = draft->buffers[i].handle;
+        (task->dyn_modes ?: task->modes)[i] = draft->buffers[i].mode;
+    }
+    return true;
+}
+
+static struct starpu_task *make_task(yoke_runtime *runtime, int64_t loops)
+{
+    const struct draft *draft = &runtime->draft;
+    const struct job_spec *spec = &draft->spec;
+    struct kernel *kernel = kernel_for(runtime, spec->owner ? NULL : spec->codelet, spec->size);
+    const size_t op_bytes = (size_t)draft->op_count * sizeof(struct op);
+    struct job *job = kernel ? malloc(sizeof *job + op_bytes) : NULL;
+    if (!job)
+        return NULL;
+    const int unowned = spec->tile ? PLACE_CHUNKED : PLACE_EARLIEST;
+    *job = (struct job){.placement = {.worker = spec->owner ? spec->owner->worker->id : unowned,
+                                      .costs = kernel->costs},
+                        .runtime = runtime,
+                        .tally = spec->tally,
+                        .iteration = runtime->iterations,
+                        .loops = loops,
+                        .work = draft->work * (double)loops,
+                        .op_count = draft->op_count};
+    memcpy(job->ops, draft->ops, op_bytes);
+
+    struct starpu_task *task = starpu_task_create();
+    task->cl = &kernel->starpu;
+    task->cl_arg = task->epilogue_callback_arg = job;
+    task->cl_arg_free = 1;
+    task->epilogue_callback_func = finish;
+    if (attach_buffers(task, draft))
+        return task;
+    task->destroy = 0;
+    starpu_task_destroy(task);
+    return NULL;
+}
+
+void job_submit(yoke_runtime *runtime, int64_t loops)
+{
+    if (runtime->failed)
+        return;
+    struct starpu_task *task = make_task(runtime, loops);
+    if (!task) {
+        runtime_fail(runtime, "out of memory");
+        return;
+    }
+    const struct job *job = task->cl_arg;
+    pthread_mutex_lock(&runtime->lock);
+    const bool far_ahead = ++runtime->pending >= MOST_PENDING;
+    if (job->tally)
+        job->tally->pending++;
+    pthread_mutex_unlock(&runtime->lock);
+    if (!runtime->scheduler.starpu)
+        policy_expect(&job->placement);
+
+    /* The one refusal is for a codelet that no worker can run, which was checked before. */
+    const int result = starpu_task_submit(task);
+    STARPU_CHECK_RETURN_VALUE(result, "starpu_task_submit");
+    if (far_ahead)
+        runtime_wait_for(runtime, &runtime->pending, MOST_PENDING / 2);
+}

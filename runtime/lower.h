@@ -1,0 +1,18 @@
+/* Turning a checked task into the jobs of its pieces. */
+#ifndef YOKE_LOWER_H
+#define YOKE_LOWER_H
+
+#include "runtime/domain.h"
+
+int task_array_count(const yoke_task *task);
+
+/** The domain that a task computes over: that of its split arrays, or else of its first. */
+yoke_domain *task_domain(const yoke_task *task);
+
+/** Submit the jobs of a task. */
+void lower_task(const yoke_task *task, struct tally *tally);
+
+/** Add a task, whose domain is all in one piece, to the draft job. */
+void lower_into_draft(const yoke_task *task);
+
+#endif

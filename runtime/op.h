@@ -1,0 +1,71 @@
+/* The operations that a device carries out, in order, within one StarPU task. */
+#ifndef YOKE_OP_H
+#define YOKE_OP_H
+
+#include "yoke.h"
+
+#include <math.h>
+#include <stdalign.h>
+
+#ifdef __CUDACC__
+#define OP_INLINE static inline __host__ __device__
+#else
+#define OP_INLINE static inline
+#endif
+
+enum op_kind {
+    OP_CALL,
+    OP_COPY,   /**< `bytes` from view 1 to view 0 */
+    OP_ZERO,   /**< `bytes` at view 0 */
+    OP_RESET,  /**< set the doubles of view 0 to the identity of `reduction` */
+    OP_COMBINE /**< reduce the doubles of view 1 into those of view 0 */
+};
+
+/** A place in a slab; or in a StarPU buffer, whose address is known only when the task starts. */
+struct place {
+    char *slab;
+    int buffer; /**< the index among the task's buffers, if `slab` is NULL */
+    size_t offset;
+};
+
+struct op {
+    enum op_kind kind;
+    size_t bytes;
+    yoke_access reduction;
+    int view_count;
+    struct place places[YOKE_MAX_ARRAYS];
+    size_t item_sizes[YOKE_MAX_ARRAYS];
+    unsigned follows; /**< a bit for each view that holds the items being computed */
+    bool split;       /**< its items may be divided among threads */
+    const yoke_codelet *codelet;
+    yoke_call call;
+    alignas(16) char args[YOKE_MAX_ARGS];
+};
+
+/** What a worker is handed. */
+struct program {
+    const struct op *ops;
+    int count;
+    int64_t loops;  /**< times to run the whole list */
+    double stretch; /**< the factor by which to take longer than needed */
+};
+
+OP_INLINE bool is_reduction(yoke_access access)
+{
+    return access >= YOKE_SUM;
+}
+
+OP_INLINE double reduction_identity(yoke_access reduction)
+{
+    return reduction == YOKE_SUM ? 0 : reduction == YOKE_MAX ? -INFINITY : INFINITY;
+}
+
+/** A NaN wins, so that a failed computation shows. */
+OP_INLINE double reduction_combine(yoke_access reduction, double a, double b)
+{
+    if (reduction == YOKE_SUM)
+        return a + b;
+    return isnan(a) || (reduction == YOKE_MAX ? a > b : a < b) ? a : b;
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* Keeping the program a little ahead of the devices, and the cut in step with their timings.
+ *
+ * A domain's steps are grouped into epochs by count. At most two are in flight. Between them the
+ * finished epochs' timings go to a balancer, one for each kind of work, which may move the cut. */
+#ifndef YOKE_PACER_H
+#define YOKE_PACER_H
+
+#include "runtime/layout.h"
+
+/** What is about to be submitted: a loop's iterations, or one task as one step. */
+struct demand {
+    const yoke_task *tasks;
+    int task_count;
+    enum kinds kinds;
+    bool loop;
+    int64_t steps; /**< expected from here on */
+};
+
+struct pacer *pacer_create(yoke_domain *domain);
+void pacer_destroy(struct pacer *pacer);
+
+/** Wait until more steps may be submitted. `*steps` is how many are wanted, and becomes how many
+ *  are allowed: at least 1. Their jobs count towards `*tally`. */
+yoke_status pacer_admit(struct pacer *pacer, const struct demand *demand, int64_t *steps,
+                        struct tally **tally);
+
+/** Steps admitted that are not known to have finished. */
+int64_t pacer_backlog(const struct pacer *pacer);
+
+#endif

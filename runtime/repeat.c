@@ -1,0 +1,171 @@
+/* Loops: a sequence of tasks, run many times with swaps between. */
+#include "runtime/lower.h"
+#include "runtime/pacer.h"
+#include "runtime/submit.h"
+
+enum { MOST_TASKS = 1024, SWAPS = YOKE_MAX_ARRAYS / 2 };
+
+struct repeat {
+    const yoke_loop *loop;
+    yoke_runtime *runtime;
+    yoke_domain *domain; /* the one that is split, if any */
+    struct demand demand;
+    int64_t done;
+};
+
+static yoke_status check_swaps(const yoke_loop *loop)
+{
+    for (int i = 0; i < 2 * SWAPS; i++) {
+        const yoke_array *array = loop->swaps[i / 2][i % 2];
+        const yoke_array *other = loop->swaps[i / 2][!(i % 2)];
+        if (!array)
+            continue;
+        YOKE_REQUIRE(other && other->domain == array->domain && other->item_size == array->item_size,
+                     YOKE_ERR_INPUT, "swap %d needs two arrays of one domain and item size", i / 2);
+        for (int before = 0; before < i; before++)
+            YOKE_REQUIRE(loop->swaps[before / 2][before % 2] != array, YOKE_ERR_INPUT,
+                         "swap %d names an array that is swapped already", i / 2);
+    }
+    return YOKE_OK;
+}
+
+static yoke_status check(struct repeat *repeat)
+{
+    const yoke_loop *loop = repeat->loop;
+    YOKE_REQUIRE(loop->tasks && loop->task_count >= 1 && loop->task_count <= MOST_TASKS,
+                 YOKE_ERR_INPUT, "a loop has from 1 to %d tasks", MOST_TASKS);
+    YOKE_REQUIRE(loop->iterations >= 0 && loop->stop_every >= 0, YOKE_ERR_INPUT,
+                 "a loop's `iterations` and `stop_every` cannot be negative");
+    for (const yoke_task *task = loop->tasks; task < loop->tasks + loop->task_count; task++) {
+        YOKE_TRY(task_check(task, &repeat->demand.kinds));
+        yoke_domain *domain = task_domain(task);
+        repeat->runtime = domain->runtime;
+        if (domain->spec.whole)
+            continue;
+        YOKE_REQUIRE(!repeat->domain || repeat->domain == domain, YOKE_ERR_INPUT,
+                     "%s: a loop's tasks may split only one domain; submit them one by one",
+                     task->codelet->name);
+        repeat->domain = domain;
+    }
+    YOKE_REQUIRE(!loop->stop || loop->stop->domain == repeat->runtime->scalars, YOKE_ERR_INPUT,
+                 "a loop's `stop` must be a scalar");
+    return check_swaps(loop);
+}
+
+static void swap_arrays(const yoke_loop *loop)
+{
+    for (int s = 0; s < SWAPS; s++)
+        if (loop->swaps[s][0]) {
+            const struct store first = loop->swaps[s][0]->store;
+            loop->swaps[s][0]->store = loop->swaps[s][1]->store;
+            loop->swaps[s][1]->store = first;
+        }
+}
+
+/* One job that runs `iterations` iterations `times` over. */
+static void submit_batch(struct repeat *repeat, int iterations, int64_t times, struct tally *tally)
+{
+    if (times == 0)
+        return;
+    int owner = 0;
+    while (repeat->domain->cut[owner].count == 0)
+        owner++;
+    domain_begin_job(repeat->domain, owner, NULL, 0, tally);
+    for (int i = 0; i < iterations; i++) {
+        for (int t = 0; t < repeat->loop->task_count; t++)
+            lower_into_draft(&repeat->loop->tasks[t]);
+        swap_arrays(repeat->loop);
+    }
+    job_submit(repeat->runtime, times);
+    repeat->runtime->iterations += iterations * times;
+}
+
+static yoke_status submit_iterations(struct repeat *repeat, int64_t *count)
+{
+    const yoke_loop *loop = repeat->loop;
+    const yoke_domain *domain = repeat->domain;
+    struct tally *tally = NULL;
+    if (domain && repeat->demand.kinds) {
+        YOKE_TRY(pacer_admit(domain->pacer, &repeat->demand, count, &tally));
+        if (!domain->tiled && domain->pieces == 1) {
+            /* After two iterations every swapped array is back in its place. */
+            submit_batch(repeat, 2, *count / 2, tally);
+            submit_batch(repeat, 1, *count % 2, tally);
+            return runtime_status(repeat->runtime);
+        }
+    } else {
+        *count = 1;
+    }
+    for (int64_t i = 0; i < *count; i++) {
+        for (int t = 0; t < loop->task_count; t++) {
+            if (tally)
+                lower_task(&loop->tasks[t], tally);
+            else /* Nothing is split, or no one kind of device can run every task. */
+                YOKE_TRY(yoke_submit(&loop->tasks[t]));
+        }
+        swap_arrays(loop);
+        repeat->runtime->iterations++;
+    }
+    return runtime_status(repeat->runtime);
+}
+
+static void report_progress(const struct repeat *repeat)
+{
+    const yoke_options *options = &repeat->runtime->options;
+    const int64_t backlog = repeat->domain ? pacer_backlog(repeat->domain->pacer) : 0;
+    if (options->progress && repeat->done > backlog)
+        options->progress(options->progress_context, repeat->done - backlog,
+                          repeat->loop->iterations);
+}
+
+static yoke_status run(struct repeat *repeat)
+{
+    const yoke_loop *loop = repeat->loop;
+    const int64_t every = loop->stop_every ?: 1;
+    while (repeat->done < loop->iterations) {
+        int64_t count = repeat->demand.steps = loop->iterations - repeat->done;
+        if (loop->stop && count > every - repeat->done % every)
+            count = every - repeat->done % every;
+        /* A loop that may stop is expected to go on for as long as it has. */
+        if (loop->stop && repeat->demand.steps > repeat->done + count)
+            repeat->demand.steps = repeat->done + count;
+        YOKE_TRY(submit_iterations(repeat, &count));
+        repeat->done += count;
+        report_progress(repeat);
+
+        if (loop->stop && repeat->done % every == 0) {
+            double values[YOKE_MAX_SCALAR];
+            YOKE_TRY(yoke_array_read(loop->stop, 0, 1, values));
+            if (!(values[0] > loop->stop_at))
+                break;
+        }
+    }
+    return YOKE_OK;
+}
+
+yoke_status yoke_repeat(const yoke_loop *loop, int64_t *iterations)
+{
+    struct repeat repeat = {
+        .loop = loop,
+        .demand = {
+            .tasks = loop->tasks, .task_count = loop->task_count, .kinds = KIND_ANY, .loop = true}};
+    if (iterations)
+        *iterations = 0;
+    YOKE_TRY(check(&repeat));
+    YOKE_TRY(tasks_prepare(loop->tasks, loop->task_count, repeat.demand.kinds ?: KIND_ANY));
+    for (int s = 0; s < SWAPS; s++)
+        if (loop->swaps[s][0] && loop->swaps[s][0]->domain != repeat.domain)
+            YOKE_TRY(layout_settle(loop->swaps[s][0]->domain, KIND_ANY));
+
+    /* Every core may be spinning, and a thread that wakes beside one waits out its time slice. A
+     * team's leader gives way as soon as it runs out of work, so that is the place to submit from. */
+    const yoke_runtime *runtime = repeat.runtime;
+    hwloc_cpuset_t before = runtime->team_count > 0 && !runtime->scheduler.starpu
+                                ? machine_visit(&runtime->machine, runtime->workers[0].cores[0])
+                                : NULL;
+    const yoke_status status = run(&repeat);
+    machine_return(&runtime->machine, before);
+    if (iterations)
+        *iterations = repeat.done;
+    return status;
+}

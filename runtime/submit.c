@@ -1,0 +1,106 @@
+#include "runtime/submit.h"
+
+#include "runtime/lower.h"
+#include "runtime/pacer.h"
+
+static bool changes(yoke_access access)
+{
+    return access == YOKE_WRITE || access == YOKE_UPDATE || is_reduction(access);
+}
+
+static yoke_status check_array(const yoke_task *task, int a)
+{
+    const char *name = task->codelet->name;
+    const yoke_access access = task->codelet->access[a];
+    const yoke_array *array = task->arrays[a];
+    const yoke_domain *domain = task_domain(task);
+    const yoke_domain_spec *spec = &array->domain->spec;
+
+    if (is_reduction(access))
+        YOKE_REQUIRE(array->domain == domain->runtime->scalars, YOKE_ERR_INPUT,
+                     "%s: array %d is reduced into, so it must be a scalar", name, a);
+    else if (spec->whole)
+        YOKE_REQUIRE(access == YOKE_READ || (domain->spec.whole && changes(access)), YOKE_ERR_INPUT,
+                     "%s: array %d is whole, so it has no halo or pairs, and only an unsplit task "
+                     "may write it",
+                     name, a);
+    else
+        YOKE_REQUIRE(array->domain == domain, YOKE_ERR_INPUT,
+                     "%s: array %d is on another domain than the arrays before it", name, a);
+    YOKE_REQUIRE(access != YOKE_HALO || spec->halo > 0, YOKE_ERR_INPUT,
+                 "%s: array %d is read with a halo, but its domain has none", name, a);
+
+    for (int before = 0; before < a; before++)
+        YOKE_REQUIRE(task->arrays[before] != array ||
+                         !(changes(access) || changes(task->codelet->access[before])),
+                     YOKE_ERR_INPUT, "%s: arrays %d and %d are the same, and one is written", name,
+                     before, a);
+    return YOKE_OK;
+}
+
+yoke_status task_check(const yoke_task *task, enum kinds *kinds)
+{
+    const yoke_codelet *codelet = task->codelet;
+    YOKE_REQUIRE(codelet && codelet->name, YOKE_ERR_INPUT, "a task needs a codelet with a name");
+    const char *name = codelet->name;
+    YOKE_REQUIRE(codelet->args_size <= YOKE_MAX_ARGS, YOKE_ERR_INPUT,
+                 "%s: %zu bytes of arguments are over the limit of %d; put them in a whole array",
+                 name, codelet->args_size, YOKE_MAX_ARGS);
+    YOKE_REQUIRE(task->args || !codelet->args_size, YOKE_ERR_INPUT, "%s: the task has no `args`",
+                 name);
+    const int count = task_array_count(task);
+    YOKE_REQUIRE(count > 0, YOKE_ERR_INPUT, "%s: the codelet declares no access", name);
+    for (int a = 0; a < YOKE_MAX_ARRAYS; a++) {
+        YOKE_REQUIRE(codelet->access[a] <= (a < count ? YOKE_MIN : 0), YOKE_ERR_INPUT,
+                     "%s: access %d is unknown, or follows a gap", name, a);
+        YOKE_REQUIRE((a < count) == (task->arrays[a] != NULL), YOKE_ERR_INPUT,
+                     "%s: the codelet takes %d arrays, but array %d is %s", name, count, a,
+                     a < count ? "missing" : "given");
+    }
+    for (int a = 0; a < count; a++)
+        YOKE_TRY(check_array(task, a));
+
+    const yoke_runtime *runtime = task->arrays[0]->domain->runtime;
+    const bool cpus = runtime->team_count > 0;
+    const bool gpus = runtime->device_count > runtime->team_count;
+    YOKE_REQUIRE((cpus && codelet->cpu) || (gpus && codelet->cuda), YOKE_ERR_INPUT,
+                 "%s has no function for the devices of this run", name);
+    /* A kind that the run lacks rules nothing out. */
+    *kinds &= (codelet->cpu || !cpus ? KIND_CPU : 0) | (codelet->cuda || !gpus ? KIND_GPU : 0);
+    return YOKE_OK;
+}
+
+yoke_status tasks_prepare(const yoke_task tasks[], int count, enum kinds kinds)
+{
+    yoke_runtime *runtime = tasks[0].arrays[0]->domain->runtime;
+    for (const yoke_task *task = tasks; task < tasks + count; task++)
+        for (int a = 0; a < YOKE_MAX_ARRAYS && task->arrays[a]; a++) {
+            yoke_domain *domain = task->arrays[a]->domain;
+            if (!domain->spec.whole)
+                runtime->latest = domain;
+            /* A domain that has run before is left to its pacer, which has timings to collect. */
+            if (domain->tiled || domain->pieces == 0)
+                YOKE_TRY(layout_settle(domain, kinds));
+        }
+    if (runtime->first_submit == 0) {
+        YOKE_TRY(yoke_wait(runtime));
+        for (int d = 0; d < runtime->device_count; d++)
+            runtime->devices[d].busy = 0;
+        runtime->first_submit = clock_seconds();
+    }
+    return YOKE_OK;
+}
+
+yoke_status yoke_submit(const yoke_task *task)
+{
+    struct demand demand = {.tasks = task, .task_count = 1, .kinds = KIND_ANY, .steps = 1};
+    YOKE_TRY(task_check(task, &demand.kinds));
+    YOKE_TRY(tasks_prepare(task, 1, demand.kinds));
+    const yoke_domain *domain = task_domain(task);
+    struct tally *tally = NULL;
+    int64_t steps = 1;
+    if (domain->pacer)
+        YOKE_TRY(pacer_admit(domain->pacer, &demand, &steps, &tally));
+    lower_task(task, tally);
+    return runtime_status(domain->runtime);
+}

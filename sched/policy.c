@@ -1,0 +1,294 @@
+#include "sched/policy.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <time.h>
+
+enum {
+    CALIBRATION_TASKS = 2, /* the first pays for loading the kernel */
+    LOOKAHEAD = 4,         /* queued tasks searched for one whose inputs have arrived */
+    SPIN_MICROSECONDS = 300,
+    /* StarPU has chores of its own, such as eviction, that nothing wakes a worker for. */
+    NAP_NANOSECONDS = 50 * 1000 * 1000
+};
+
+struct queue {
+    _Alignas(64) atomic_int length; /* lets an idle worker poll without the lock */
+    atomic_int expected;            /* submitted and not finished */
+    struct starpu_task_list tasks;
+    double booked;     /* seconds of unsplit tasks given to it and not finished */
+    double idle_since; /* microseconds; 0 while it has work */
+};
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t wake;
+    atomic_int sleepers;
+    atomic_int awake;    /* reasons for every worker to keep polling */
+    struct queue shared; /* tiles that no worker has taken yet */
+    struct queue queues[STARPU_NMAXWORKERS];
+} state = {.lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER};
+
+static struct placement *placement_of(const struct starpu_task *task)
+{
+    return task->cl_arg;
+}
+
+static void enqueue(struct queue *queue, struct starpu_task *task)
+{
+    starpu_task_list_push_back(&queue->tasks, task);
+    queue->length++;
+}
+
+static void dequeue(struct queue *queue, struct starpu_task *task)
+{
+    starpu_task_list_erase(&queue->tasks, task);
+    queue->length--;
+}
+
+/* ---- Sleeping ---- */
+
+bool policy_idle(int worker)
+{
+    return state.queues[worker].expected == 0 && state.shared.expected == 0 && state.awake == 0;
+}
+
+static void wake_sleepers(void)
+{
+    if (state.sleepers == 0)
+        return;
+    pthread_mutex_lock(&state.lock);
+    pthread_cond_broadcast(&state.wake);
+    pthread_mutex_unlock(&state.lock);
+}
+
+void policy_keep_awake(int change)
+{
+    if (atomic_fetch_add(&state.awake, change) == 0)
+        wake_sleepers();
+}
+
+static void rest(int worker)
+{
+    struct queue *queue = &state.queues[worker];
+    if (!policy_idle(worker)) {
+        queue->idle_since = 0;
+    } else if (queue->idle_since == 0) {
+        queue->idle_since = starpu_timing_now();
+    } else if (starpu_timing_now() - queue->idle_since > SPIN_MICROSECONDS) {
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_nsec += NAP_NANOSECONDS;
+        until.tv_sec += until.tv_nsec / 1000000000;
+        until.tv_nsec %= 1000000000;
+        starpu_worker_relax_on();
+        pthread_mutex_lock(&state.lock);
+        state.sleepers++;
+        if (policy_idle(worker))
+            pthread_cond_timedwait(&state.wake, &state.lock, &until);
+        state.sleepers--;
+        pthread_mutex_unlock(&state.lock);
+        starpu_worker_relax_off();
+        return;
+    }
+    /* The submitting thread has no core of its own, and runs on one that is waiting for work. */
+    if (queue->expected == 0 || starpu_worker_get_type(worker) == STARPU_CPU_WORKER)
+        sched_yield();
+}
+
+/* ---- Choosing a worker ---- */
+
+static bool can_run(struct starpu_task *task, int worker)
+{
+    return starpu_worker_can_execute_task((unsigned)worker, task, 0);
+}
+
+static double fetch_seconds(struct starpu_task *task, int worker)
+{
+    return starpu_task_expected_data_transfer_time_for(task, (unsigned)worker) * 1e-6;
+}
+
+static bool inputs_present(struct starpu_task *task, int worker)
+{
+    const int node = (int)starpu_worker_get_memory_node((unsigned)worker);
+    int valid = 1;
+    for (int i = 0; valid && i < task->nbuffers; i++)
+        starpu_data_query_status(STARPU_TASK_GET_HANDLE(task, i), node, NULL, &valid, NULL);
+    return valid;
+}
+
+static int earliest_finish(struct starpu_task *task)
+{
+    struct placement *placement = placement_of(task);
+    int best = -1;
+    double earliest = INFINITY;
+    for (int worker = 0; worker < (int)starpu_worker_get_count(); worker++) {
+        if (!can_run(task, worker))
+            continue;
+        const struct cost *cost = &placement->costs[worker];
+        /* A worker whose first timing is still awaited gets more only if all are like that. */
+        const double seconds = cost->timed ? cost->seconds + fetch_seconds(task, worker) : 1;
+        const double finish =
+            cost->sent < CALIBRATION_TASKS ? -1 : state.queues[worker].booked + seconds;
+        if (finish < earliest) {
+            earliest = finish;
+            best = worker;
+            placement->booked = seconds;
+        }
+    }
+    placement->costs[best].sent += placement->costs[best].sent < CALIBRATION_TASKS;
+    state.queues[best].booked += placement->booked;
+    return best;
+}
+
+/* How many of the waiting tiles a worker should take: half its fair part of them, or none if the
+ * others would finish them all before it finished one. */
+static int chunk_size(struct starpu_task *tile, int worker)
+{
+    const struct cost *costs = placement_of(tile)->costs;
+    if (!costs[worker].timed)
+        return 1;
+    double others_rate = 0;
+    double fastest = INFINITY;
+    for (int other = 0; other < (int)starpu_worker_get_count(); other++)
+        if (other != worker && costs[other].timed) {
+            others_rate += 1 / costs[other].seconds;
+            fastest = fmin(fastest, costs[other].seconds);
+        }
+    const double own = costs[worker].seconds;
+    const double waiting = state.shared.length;
+    if (own > fastest && own + fetch_seconds(tile, worker) > waiting / others_rate + fastest)
+        return 0;
+    return (int)fmax(1, waiting / (1 + own * others_rate) / 2);
+}
+
+static void take_chunk(int worker)
+{
+    /* Tiles whose data is already here go first. */
+    int wanted = -1;
+    for (int local = 1; local >= 0 && wanted < 0; local--) {
+        struct starpu_task *next = NULL;
+        for (struct starpu_task *tile = starpu_task_list_begin(&state.shared.tasks);
+             tile && wanted != 0; tile = next) {
+            next = starpu_task_list_next(tile);
+            if (!can_run(tile, worker) || (local && !inputs_present(tile, worker)))
+                continue;
+            if (wanted < 0)
+                wanted = chunk_size(tile, worker);
+            if (wanted > 0) {
+                dequeue(&state.shared, tile);
+                enqueue(&state.queues[worker], tile);
+                wanted--;
+            }
+        }
+    }
+}
+
+/* ---- StarPU's entry points ---- */
+
+static int push(struct starpu_task *task)
+{
+    struct placement *placement = placement_of(task);
+    int worker = placement->worker;
+    if (worker == PLACE_EARLIEST) {
+        pthread_mutex_lock(&state.lock);
+        worker = earliest_finish(task);
+        pthread_mutex_unlock(&state.lock);
+    }
+    if (worker >= 0 && !inputs_present(task, worker)) {
+        placement->fetching = true;
+        policy_keep_awake(1);
+        starpu_prefetch_task_input_for(task, (unsigned)worker);
+    }
+    pthread_mutex_lock(&state.lock);
+    starpu_push_task_end(task);
+    enqueue(worker >= 0 ? &state.queues[worker] : &state.shared, task);
+    pthread_mutex_unlock(&state.lock);
+    return 0;
+}
+
+/* The oldest task that can start at once. A GPU waits for no other's inputs while it has work. */
+static struct starpu_task *next_task(struct queue *queue, int worker)
+{
+    struct starpu_task *oldest = starpu_task_list_begin(&queue->tasks);
+    struct starpu_task *task = queue->length > 1 ? oldest : NULL;
+    for (int seen = 0; task && seen < LOOKAHEAD; seen++, task = starpu_task_list_next(task))
+        if (inputs_present(task, worker))
+            return task;
+    return oldest;
+}
+
+static struct starpu_task *pop(unsigned context)
+{
+    (void)context;
+    const int worker = starpu_worker_get_id();
+    struct queue *queue = &state.queues[worker];
+    struct starpu_task *task = NULL;
+    if ((queue->length > 0 || state.shared.length > 0) && pthread_mutex_trylock(&state.lock) == 0) {
+        if (queue->length == 0)
+            take_chunk(worker);
+        task = next_task(queue, worker);
+        if (task)
+            dequeue(queue, task);
+        pthread_mutex_unlock(&state.lock);
+    }
+    if (task)
+        queue->idle_since = 0;
+    else
+        rest(worker);
+    return task;
+}
+
+static void no_context_state(unsigned context)
+{
+    (void)context;
+}
+
+/* ---- The runtime's entry points ---- */
+
+struct starpu_sched_policy *policy_start(void)
+{
+    static struct starpu_sched_policy policy = {
+        .init_sched = no_context_state,
+        .deinit_sched = no_context_state,
+        .push_task = push,
+        .pop_task = pop,
+        .prefetches = 1,
+        .policy_name = "yoke",
+        .policy_description = "pieces to their owners, unsplit tasks to the earliest finish",
+        .worker_type = STARPU_WORKER_LIST};
+    for (int worker = 0; worker < STARPU_NMAXWORKERS; worker++)
+        state.queues[worker] = (struct queue){0};
+    return &policy;
+}
+
+static struct queue *queue_expecting(const struct placement *placement)
+{
+    return placement->worker >= 0 ? &state.queues[placement->worker] : &state.shared;
+}
+
+void policy_expect(const struct placement *placement)
+{
+    if (queue_expecting(placement)->expected++ == 0)
+        wake_sleepers();
+}
+
+void policy_done(const struct placement *placement, int worker, double seconds)
+{
+    if (placement->worker < 0) {
+        pthread_mutex_lock(&state.lock);
+        struct cost *cost = &placement->costs[worker];
+        seconds = fmax(seconds, 1e-7);
+        if (cost->timed < CALIBRATION_TASKS)
+            cost->seconds = cost->timed++ ? fmin(cost->seconds, seconds) : seconds;
+        else /* A spike counts for no more than twice the usual time. */
+            cost->seconds += (fmin(seconds, 2 * cost->seconds) - cost->seconds) / 4;
+        state.queues[worker].booked -= placement->booked;
+        pthread_mutex_unlock(&state.lock);
+    }
+    if (placement->fetching)
+        policy_keep_awake(-1);
+    queue_expecting(placement)->expected--;
+}

@@ -1,0 +1,43 @@
+/* Yoke's StarPU policy: pieces go to their owners, unsplit tasks to the earliest finish, and tiles
+ * to whichever device asks, in shrinking chunks. Workers are named by StarPU's ids. */
+#ifndef YOKE_POLICY_H
+#define YOKE_POLICY_H
+
+#include <starpu.h>
+#include <stdbool.h>
+
+enum { PLACE_EARLIEST = -1, PLACE_CHUNKED = -2 };
+
+/** What one worker takes for one kind and size of task. */
+struct cost {
+    double seconds;
+    int sent; /**< tasks given to it, up to the few that calibrate it */
+    int timed;
+};
+
+/** Every task's `cl_arg` starts with this. */
+struct placement {
+    int worker;         /**< the owner, or one of PLACE_* */
+    struct cost *costs; /**< for PLACE_*: one for each worker, shared by like tasks */
+    /* The policy's own: */
+    double booked;
+    bool fetching;
+};
+
+/** Reset the policy, and return it for starpu_conf. */
+struct starpu_sched_policy *policy_start(void);
+
+/** Call before submitting a task. */
+void policy_expect(const struct placement *placement);
+
+/** Call on the worker when it has finished a task. */
+void policy_done(const struct placement *placement, int worker, double seconds);
+
+/** Workers with nothing to wait for sleep, but their threads also drive StarPU's copies. Bracket
+ *  any copy that no task asked for with +1 and -1. */
+void policy_keep_awake(int change);
+
+/** Whether a worker has no use for its core at present. */
+bool policy_idle(int worker);
+
+#endif

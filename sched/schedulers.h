@@ -1,0 +1,28 @@
+/* The table of schedulers: Yoke's own, then StarPU's policies. */
+#ifndef YOKE_SCHEDULERS_H
+#define YOKE_SCHEDULERS_H
+
+#include <stdbool.h>
+
+enum cutting {
+    CUT_ADAPTIVE, /**< a piece for each device, moved whenever that pays */
+    CUT_ONCE,     /**< a piece for each device, moved once after the first timing */
+    CUT_TILES     /**< equal tiles with no owner, which StarPU stores and moves */
+};
+
+struct scheduler {
+    const char *name;
+    const char *summary;
+    enum cutting cutting;
+    bool no_cpus;
+    bool no_gpus;
+    bool starpu; /**< `name` is a StarPU policy, which replaces Yoke's */
+};
+
+/** Scheduler number `index`; the first is the default. False past the last. */
+bool scheduler_at(int index, struct scheduler *out);
+
+/** False if there is no such name. */
+bool scheduler_named(const char *name, struct scheduler *out);
+
+#endif

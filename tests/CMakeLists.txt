@@ -1,0 +1,38 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+set(YOKE_REFERENCE_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
+    "Reference results from other programs; their tests are skipped if it is missing")
+
+add_library(test_support STATIC support/command.c support/testing.c)
+target_link_libraries(test_support PUBLIC yoke yoke_settings PkgConfig::CMOCKA PkgConfig::JANSSON)
+
+add_library(test_codelets STATIC support/codelets.c $<$<BOOL:${YOKE_CUDA}>:support/codelets_cuda.cu>)
+target_compile_definitions(test_codelets PRIVATE $<$<BOOL:${YOKE_CUDA}>:WITH_CUDA>)
+target_link_libraries(test_codelets PUBLIC yoke yoke_settings)
+
+add_executable(faulty support/faulty.c ../apps/common/guard.c)
+target_link_libraries(faulty PRIVATE test_codelets)
+
+# Builds test_NAME.c, and runs it once for each word after RUNS: "cpu" for the cores alone, and
+# "gpu" for the GPU alone and with the cores.
+function(add_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 "" "" "" "RUNS;LINKS;SOURCES")
+  add_executable(test_${name} test_${name}.c ${_SOURCES})
+  target_link_libraries(test_${name} PRIVATE test_support ${_LINKS})
+  foreach(devices ${_RUNS})
+    add_test(NAME ${name}.${devices} COMMAND test_${name} ${devices})
+    set_tests_properties(${name}.${devices} PROPERTIES
+      SKIP_RETURN_CODE 77 TIMEOUT 600 RUN_SERIAL ON
+      ENVIRONMENT "YOKE_REFERENCE_DATA=${YOKE_REFERENCE_DATA};XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt:print_suppressions=0;ASAN_OPTIONS=protect_shadow_gap=0")
+  endforeach()
+endfunction()
+
+add_test_program(split RUNS cpu LINKS yoke_partition)
+add_test_program(balancer RUNS cpu LINKS yoke_partition)
+add_test_program(limits RUNS cpu SOURCES ../runtime/limits.c)
+add_test_program(programs RUNS cpu gpu LINKS test_codelets)
+add_test_program(runtime RUNS cpu gpu LINKS test_codelets)
+add_test_program(stencil RUNS cpu gpu)
+add_test_program(nbody RUNS cpu gpu)
+add_test_program(reference RUNS cpu gpu)
+add_test_program(files RUNS cpu)
+add_test_program(command RUNS cpu gpu)

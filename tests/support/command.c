@@ -1,0 +1,117 @@
+#include "tests/support/command.h"
+
+#include <libgen.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+enum { LINE_BYTES = 2048 };
+
+int shell(const char *format, ...)
+{
+    char line[LINE_BYTES];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(line, sizeof line, format, args);
+    va_end(args);
+
+    char self[PATH_MAX];
+    assert_non_null(realpath("/proc/self/exe", self));
+    setenv("TESTS", dirname(self), 1);
+    char script[2 * LINE_BYTES];
+    snprintf(script, sizeof script, "YOKE=\"$TESTS/../yoke\"; (%s) >out 2>err", line);
+    const int status = system(script);
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+const json_t *run_app(const char *format, ...)
+{
+    static json_t *report;
+    char arguments[LINE_BYTES];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(arguments, sizeof arguments, format, args);
+    va_end(args);
+
+    const int status = shell("timeout 120 \"$YOKE\" %s --quiet --report report.json", arguments);
+    if (status != 0 || read_file("out")[0] || read_file("err")[0])
+        FAIL("yoke %s: status %d: %s", arguments, status, read_file("err"));
+    json_decref(report);
+    report = json_load_file("report.json", 0, NULL);
+    assert_non_null(report);
+    return report;
+}
+
+void assert_one_line(const char *part)
+{
+    assert_string_equal(read_file("out"), "");
+    const char *text = read_file("err");
+    assert_contains(text, part);
+    if (strncmp(text, "yoke: ", 6) != 0 || strchr(text, '\n') != text + strlen(text) - 1)
+        FAIL("not one line of the command's: '%s'", text);
+}
+
+static double number_of(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    if (!json_is_number(value))
+        FAIL("the report has no number '%s'", key);
+    return json_number_value(value);
+}
+
+double result_of(const json_t *report, const char *key)
+{
+    return number_of(json_object_get(report, "result"), key);
+}
+
+double device_value(const json_t *report, int device, const char *key)
+{
+    return number_of(json_array_get(json_object_get(report, "devices"), (size_t)device), key);
+}
+
+const char *main_setup(int index)
+{
+    static const char *const CPU[] = {"--sched cpu",
+                                      "--gpus 0 --cpu-teams 3 --split cpu0=0.2,cpu1=0.5,cpu2=0.3",
+                                      "--gpus 0 --cpu-teams 4",
+                                      "--gpus 0 --sched dynamic --cpu-teams 2",
+                                      "--gpus 0 --sched dmdar",
+                                      NULL};
+    static const char *const GPU[] = {"--sched gpu", "--split cpu0=0.4,gpu0=0.6",
+                                      "--cpu-teams 2 --sched static", "--sched dynamic", NULL};
+    return (testing_gpu ? GPU : CPU)[index];
+}
+
+const char *every_scheduler(int index)
+{
+    static char options[128];
+    const char *unused = testing_gpu ? "cpu" : "gpu";
+    const char *name = NULL;
+    for (int i = 0; index >= 0 && (name = yoke_scheduler_name(i, NULL)); i++)
+        index -= strcmp(name, unused) != 0;
+    if (!name)
+        return NULL;
+    snprintf(options, sizeof options, "--sched %s --gpus %d", name, testing_gpu);
+    return options;
+}
+
+int read_rows(const char *path, int columns, int most_rows, double *values)
+{
+    FILE *file = fopen(path, "re");
+    char line[LINE_BYTES];
+    if (!file || !fgets(line, sizeof line, file))
+        FAIL("cannot read %s", path);
+    int rows = 0;
+    for (; fgets(line, sizeof line, file); rows++) {
+        assert_true(rows < most_rows);
+        char *at = line;
+        for (int c = 0; c < columns; c++) {
+            *values++ = strtod(at, &at);
+            assert_int_equal(*at++, c + 1 < columns ? ',' : '\n');
+        }
+    }
+    fclose(file);
+    return rows;
+}

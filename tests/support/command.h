@@ -1,0 +1,31 @@
+/* Running build/yoke as a user does, and reading what it leaves. */
+#ifndef TESTS_COMMAND_H
+#define TESTS_COMMAND_H
+
+#include "tests/support/testing.h"
+
+#include <jansson.h>
+
+/** Run a shell line, in which $YOKE is the command and $TESTS the tests' folder. Its output goes to
+ *  the files "out" and "err". Returns its exit status. */
+int shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/** Run an app, which must succeed in silence. Returns its report, valid until the next run. */
+const json_t *run_app(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/** The last shell line must have printed one line, with `part` in it, and nothing else. */
+void assert_one_line(const char *part);
+
+double result_of(const json_t *report, const char *key);
+double device_value(const json_t *report, int device, const char *key);
+
+/** Options for the ways of running that differ most, on the devices under test; NULL past them. */
+const char *main_setup(int index);
+
+/** Options for each scheduler in turn, on the devices under test; NULL past them. */
+const char *every_scheduler(int index);
+
+/** Read a CSV file of numbers, with one header line. Returns the number of rows. */
+int read_rows(const char *path, int columns, int most_rows, double *values);
+
+#endif

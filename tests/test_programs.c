@@ -1,0 +1,263 @@
+/* Random programs of every kind of access must give exactly what a serial model gives. */
+#include "tests/support/codelets.h"
+#include "tests/support/testing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_ITEMS = 211, ARRAYS = 3, TABLE = 5, LOOP_TASKS = 3 };
+
+struct program {
+    uint64_t seed;
+    yoke_domain_spec spec;
+    double item_seconds;
+    const yoke_codelet *codelets;
+    yoke_array *arrays[ARRAYS], *table, *sum, *largest, *least;
+    /* The model. */
+    uint64_t items[ARRAYS][MOST_ITEMS];
+    uint64_t table_items[TABLE];
+    double sums[2], extremes[2];
+};
+
+struct step {
+    struct test_args args;
+    int a, b, c; /* which arrays; all differ */
+};
+
+static uint64_t item_at(const struct program *program, int array, int64_t index)
+{
+    const int64_t count = program->spec.count;
+    if (program->spec.periodic)
+        return program->items[array][(index + count) % count];
+    return index >= 0 && index < count ? program->items[array][index] : 0;
+}
+
+static void model_item(struct program *program, const struct step *step, int64_t i)
+{
+    uint64_t *a = program->items[step->a];
+    uint64_t *b = program->items[step->b];
+    uint64_t *c = program->items[step->c];
+    const uint64_t salt = step->args.salt;
+    if (step->args.kind == NUMBER)
+        a[i] = (uint64_t)i * salt;
+    if (step->args.kind == MIX)
+        a[i] = 3 * a[i] + b[i] + salt;
+    if (step->args.kind == LOOK_UP)
+        a[i] += program->table_items[a[i] % TABLE] + (uint64_t)program->sums[0];
+    if (step->args.kind == SMEAR) {
+        b[i] = 0;
+        for (int k = -step->args.halo; k <= step->args.halo; k++)
+            b[i] += ((uint64_t)k + salt) * item_at(program, step->a, i + k);
+    }
+    if (step->args.kind == MEET) {
+        c[i] = 0;
+        for (int64_t j = 0; j < program->spec.count; j++)
+            c[i] += (a[i] ^ (uint64_t)j) * b[j];
+    }
+    if (step->args.kind == MEASURE) {
+        const uint64_t around = item_at(program, step->a, i - 1) + item_at(program, step->a, i + 1);
+        const double value = (double)((around + a[i]) % 1000);
+        program->sums[0] = value + (i ? program->sums[0] : 0);
+        program->sums[1] = (double)i + 1;
+        program->extremes[0] = i ? fmax(program->extremes[0], value) : value;
+        program->extremes[1] = i ? fmin(program->extremes[1], value) : value;
+    }
+}
+
+static void model_step(struct program *program, const struct step *step)
+{
+    if (step->args.kind == HALVE)
+        program->sums[0] = floor(program->sums[0] / 2);
+    for (int64_t i = 0; i < program->spec.count; i++)
+        model_item(program, step, i);
+}
+
+static yoke_task random_task(struct program *program, struct step *step)
+{
+    uint64_t *seed = &program->seed;
+    const enum test_kind kind = (enum test_kind)random_between(seed, NUMBER, HALVE);
+    step->args = (struct test_args){kind, (int)program->spec.halo, random_bits(seed) | 1,
+                                    program->item_seconds};
+    step->a = (int)random_between(seed, 0, 2);
+    step->b = (step->a + (int)random_between(seed, 1, 2)) % ARRAYS;
+    step->c = ARRAYS - step->a - step->b;
+
+    yoke_array *a = program->arrays[step->a];
+    yoke_array *b = program->arrays[step->b];
+    const yoke_task tasks[] = {
+        [NUMBER] = {.arrays = {a}},
+        [MIX] = {.arrays = {a, b}},
+        [SMEAR] = {.arrays = {a, b}},
+        [MEET] = {.arrays = {a, b, program->arrays[step->c]}},
+        [MEASURE] = {.arrays = {a, program->sum, program->largest, program->least}},
+        [LOOK_UP] = {.arrays = {a, program->table, program->sum}},
+        [HALVE] = {.arrays = {program->sum}}};
+    yoke_task task = tasks[kind];
+    task.codelet = &program->codelets[kind];
+    task.args = &step->args;
+    return task;
+}
+
+static void random_loop(struct program *program)
+{
+    struct step steps[LOOP_TASKS];
+    yoke_task tasks[LOOP_TASKS];
+    yoke_loop loop = {.tasks = tasks,
+                      .task_count = (int)random_between(&program->seed, 1, LOOP_TASKS),
+                      .iterations = random_between(&program->seed, 0, 24)};
+    for (int t = 0; t < loop.task_count; t++)
+        tasks[t] = random_task(program, &steps[t]);
+    const bool swaps = random_bits(&program->seed) & 1;
+    if (swaps) {
+        loop.swaps[0][0] = program->arrays[steps[0].a];
+        loop.swaps[0][1] = program->arrays[steps[0].b];
+    }
+    int64_t done = -1;
+    ASSERT_OK(yoke_repeat(&loop, &done));
+    assert_int_equal(done, loop.iterations);
+
+    for (int64_t i = 0; i < loop.iterations; i++) {
+        for (int t = 0; t < loop.task_count; t++)
+            model_step(program, &steps[t]);
+        for (int64_t j = 0; swaps && j < program->spec.count; j++) {
+            const uint64_t first = program->items[steps[0].a][j];
+            program->items[steps[0].a][j] = program->items[steps[0].b][j];
+            program->items[steps[0].b][j] = first;
+        }
+    }
+}
+
+static void random_write(struct program *program)
+{
+    const int array = (int)random_between(&program->seed, 0, ARRAYS - 1);
+    const int64_t first = random_between(&program->seed, 0, program->spec.count - 1);
+    const int64_t count = random_between(&program->seed, 0, program->spec.count - first);
+    for (int64_t i = first; i < first + count; i++)
+        program->items[array][i] = random_bits(&program->seed);
+    ASSERT_OK(yoke_array_write(program->arrays[array], first, count, program->items[array] + first));
+    program->table_items[array] = random_bits(&program->seed);
+    ASSERT_OK(yoke_array_write(program->table, array, 1, program->table_items + array));
+}
+
+static void compare(const struct program *program)
+{
+    uint64_t items[MOST_ITEMS];
+    for (int a = 0; a < ARRAYS; a++) {
+        ASSERT_OK(yoke_array_read(program->arrays[a], 0, program->spec.count, items));
+        assert_memory_equal(items, program->items[a], (size_t)program->spec.count * sizeof *items);
+    }
+    double sums[2];
+    double extremes[2];
+    ASSERT_OK(yoke_array_read(program->sum, 0, 1, sums));
+    ASSERT_OK(yoke_array_read(program->largest, 0, 1, &extremes[0]));
+    ASSERT_OK(yoke_array_read(program->least, 0, 1, &extremes[1]));
+    for (int i = 0; i < 2; i++) {
+        ASSERT_NEAR(sums[i], program->sums[i], 0);
+        ASSERT_NEAR(extremes[i], program->extremes[i], 0);
+    }
+}
+
+static void run_program(yoke_runtime *runtime, struct program *program, int actions)
+{
+    yoke_domain *domain = NULL;
+    yoke_domain *table = NULL;
+    ASSERT_OK(yoke_domain_create(runtime, &program->spec, &domain));
+    for (int a = 0; a < ARRAYS; a++)
+        ASSERT_OK(yoke_array_create(domain, sizeof(uint64_t), &program->arrays[a]));
+    ASSERT_OK(yoke_domain_create(runtime, &(yoke_domain_spec){TABLE, .whole = true}, &table));
+    ASSERT_OK(yoke_array_create(table, sizeof(uint64_t), &program->table));
+    ASSERT_OK(yoke_scalar_create(runtime, 2, &program->sum));
+    ASSERT_OK(yoke_scalar_create(runtime, 1, &program->largest));
+    ASSERT_OK(yoke_scalar_create(runtime, 1, &program->least));
+
+    for (int action = 0; action < actions; action++) {
+        const int64_t choice = random_between(&program->seed, 0, 9);
+        if (choice < 6) {
+            struct step step;
+            const yoke_task task = random_task(program, &step);
+            ASSERT_OK(yoke_submit(&task));
+            model_step(program, &step);
+        } else if (choice < 8) {
+            random_loop(program);
+        } else if (choice == 8) {
+            random_write(program);
+        } else {
+            compare(program);
+        }
+    }
+    compare(program);
+    yoke_domain_destroy(&domain);
+    yoke_domain_destroy(&table);
+}
+
+static yoke_runtime *runtime;
+
+/* Returns how often a cut moved. */
+static int64_t run_programs(yoke_options options, const yoke_codelet *codelets, int programs,
+                            double item_seconds)
+{
+    static const int64_t COUNTS[] = {MOST_ITEMS, 1, 37, 2, 3, 101, 7};
+    static uint64_t seed = 5;
+    if (!testing_gpu)
+        options.gpus = YOKE_NONE;
+    yoke_stop(&runtime);
+    ASSERT_OK(yoke_start(&options, &runtime));
+    for (int p = 0; p < programs; p++) {
+        const int64_t count = COUNTS[p % COUNT_OF(COUNTS)];
+        struct program program = {.seed = random_bits(&seed),
+                                  .spec = {.count = count,
+                                           .grain = random_between(&seed, 0, 3),
+                                           .halo = random_between(&seed, 1, count < 3 ? count : 3),
+                                           .periodic = random_bits(&seed) & 1},
+                                  .item_seconds = item_seconds,
+                                  .codelets = codelets};
+        run_program(runtime, &program, 30);
+    }
+    yoke_run_info info;
+    ASSERT_OK(yoke_describe(runtime, &info));
+    yoke_stop(&runtime);
+    return info.moves;
+}
+
+TEST(on_one_device)
+{
+    run_programs((yoke_options){.scheduler = testing_gpu ? "gpu" : "cpu"}, test_codelets, 21, 0);
+}
+
+TEST(under_a_split_by_hand)
+{
+    const char *split = testing_gpu ? "cpu0=0.2,cpu2=0.3,gpu0=0.5" : "cpu0=0.2,cpu1=0.5,cpu2=0.3";
+    run_programs((yoke_options){.scheduler = "static", .split = split, .cpu_teams = 3},
+                 test_codelets, 21, 0);
+}
+
+TEST(while_cuts_move)
+{
+    yoke_options options = {.cpu_teams = 2, .slow = testing_gpu ? "gpu0=60@20" : "cpu1=4@20"};
+    assert_true(run_programs(options, test_codelets, 7, 2e-6) > 0);
+    options.scheduler = "static";
+    assert_true(run_programs(options, test_codelets, 7, 2e-6) > 0);
+}
+
+TEST(on_tiles)
+{
+    static const char *const SCHEDULERS[] = {"dynamic", "dmdar", "dmdas", "lws", "eager"};
+    for (int s = 0; s < COUNT_OF(SCHEDULERS); s++)
+        run_programs((yoke_options){.scheduler = SCHEDULERS[s], .tiles = 3 + 2 * s, .cpu_teams = 2},
+                     test_codelets, 7, 0);
+}
+
+TEST(with_codelets_for_one_kind_of_device)
+{
+    static yoke_codelet codelets[KINDS];
+    memcpy(codelets, test_codelets, sizeof codelets);
+    codelets[MIX].cuda = codelets[HALVE].cuda = NULL;
+    if (testing_gpu)
+        codelets[SMEAR].cpu = NULL;
+    assert_true(run_programs((yoke_options){.cpu_teams = 2}, codelets, 7, 0) > 0 || !testing_gpu);
+    run_programs((yoke_options){.scheduler = "dynamic", .tiles = 4}, codelets, 3, 0);
+}
+
+TEST_MAIN(cmocka_unit_test(on_one_device), cmocka_unit_test(under_a_split_by_hand),
+          cmocka_unit_test(while_cuts_move), cmocka_unit_test(on_tiles),
+          cmocka_unit_test(with_codelets_for_one_kind_of_device))

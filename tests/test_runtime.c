@@ -1,0 +1,325 @@
+/* What the public header promises beyond right answers. */
+#include "tests/support/codelets.h"
+#include "tests/support/testing.h"
+
+#include <malloc.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static yoke_runtime *runtime;
+static yoke_domain *domain;
+static yoke_array *a, *b;
+
+static void start(yoke_options options, yoke_domain_spec spec)
+{
+    yoke_stop(&runtime);
+    if (!testing_gpu)
+        options.gpus = YOKE_NONE;
+    ASSERT_OK(yoke_start(&options, &runtime));
+    ASSERT_OK(yoke_domain_create(runtime, &spec, &domain));
+    ASSERT_OK(yoke_array_create(domain, sizeof(uint64_t), &a));
+    ASSERT_OK(yoke_array_create(domain, sizeof(uint64_t), &b));
+}
+
+static int stop(void **state)
+{
+    (void)state;
+    yoke_stop(&runtime);
+    return 0;
+}
+
+static yoke_run_info describe(void)
+{
+    yoke_run_info info;
+    ASSERT_OK(yoke_describe(runtime, &info));
+    return info;
+}
+
+static void need_two_cores(void)
+{
+    cpu_set_t cores;
+    if (sched_getaffinity(0, sizeof cores, &cores) != 0 || CPU_COUNT(&cores) < 2)
+        skip();
+}
+
+static void smear(int64_t iterations, double item_seconds)
+{
+    const struct test_args args = {SMEAR, 1, 3, item_seconds};
+    ASSERT_OK(yoke_repeat(&(yoke_loop){.tasks = &(yoke_task){&test_codelets[SMEAR], {a, b}, &args},
+                                       .task_count = 1,
+                                       .swaps = {{a, b}},
+                                       .iterations = iterations},
+                          NULL));
+}
+
+static void assert_refused(yoke_status status, const char *cause)
+{
+    assert_int_equal(status, YOKE_ERR_INPUT);
+    assert_contains(yoke_error(), cause);
+}
+
+TEST(malformed_tasks_are_refused_and_harm_nothing)
+{
+    start((yoke_options){0}, (yoke_domain_spec){.count = 10});
+    yoke_domain *other = NULL;
+    yoke_array *foreign = NULL;
+    yoke_array *scalar = NULL;
+    ASSERT_OK(yoke_domain_create(runtime, &(yoke_domain_spec){.count = 10}, &other));
+    ASSERT_OK(yoke_array_create(other, sizeof(uint64_t), &foreign));
+    ASSERT_OK(yoke_scalar_create(runtime, 1, &scalar));
+    const struct test_args args = {MIX, 0, 7, 0};
+    const yoke_codelet *mix = &test_codelets[MIX];
+    const yoke_codelet nowhere = {.name = "nowhere", .access = {YOKE_READ}};
+
+    assert_refused(yoke_submit(&(yoke_task){mix, {a}, &args}), "array 1 is missing");
+    assert_refused(yoke_submit(&(yoke_task){mix, {a, b, b}, &args}), "array 2 is given");
+    assert_refused(yoke_submit(&(yoke_task){mix, {a, b}, NULL}), "no `args`");
+    assert_refused(yoke_submit(&(yoke_task){mix, {a, a}, &args}), "are the same");
+    assert_refused(yoke_submit(&(yoke_task){mix, {a, foreign}, &args}), "another domain");
+    assert_refused(yoke_submit(&(yoke_task){mix, {scalar, a}, &args}), "only an unsplit task");
+    assert_refused(yoke_submit(&(yoke_task){&test_codelets[SMEAR], {a, b}, &args}), "has none");
+    assert_refused(yoke_submit(&(yoke_task){&nowhere, {a}, NULL}), "no function");
+    const yoke_task task = {mix, {a, b}, &args};
+    assert_refused(yoke_repeat(&(yoke_loop){&task, 1, {{a, foreign}}, .iterations = 1}, NULL), "swap 0");
+    assert_refused(yoke_repeat(&(yoke_loop){&task, 1, .iterations = 1, .stop = a}, NULL), "scalar");
+    uint64_t item = 1;
+    assert_refused(yoke_array_read(a, 10, 1, &item), "do not lie");
+    yoke_runtime *second = NULL;
+    assert_refused(yoke_start(NULL, &second), "already running");
+
+    ASSERT_OK(yoke_submit(&task));
+    ASSERT_OK(yoke_array_read(a, 9, 1, &item));
+    assert_int_equal(item, 7);
+}
+
+TEST(an_array_that_cannot_fit_is_refused_and_harms_nothing)
+{
+    start((yoke_options){0}, (yoke_domain_spec){.count = 1000, .halo = 1});
+    yoke_array *huge = a;
+    assert_int_equal(yoke_array_create(domain, (size_t)1 << 40, &huge), YOKE_ERR_MEMORY);
+    assert_null(huge);
+    smear(2, 0);
+    ASSERT_OK(yoke_wait(runtime));
+}
+
+TEST(arrays_larger_than_the_staging_buffers_survive_a_move)
+{
+    enum { ITEMS = 5000011 };
+    start((yoke_options){.scheduler = "static", .cpu_teams = 2, .slow = "cpu0=9"},
+          (yoke_domain_spec){.count = ITEMS});
+    uint64_t *items = test_malloc(ITEMS * sizeof *items);
+    for (uint64_t i = 0; i < ITEMS; i++)
+        items[i] = i * i;
+    ASSERT_OK(yoke_array_write(b, 0, ITEMS, items));
+    const yoke_task task = {&test_codelets[MIX], {a, b}, &(struct test_args){.kind = MIX}};
+    ASSERT_OK(yoke_repeat(&(yoke_loop){&task, 1, .iterations = 5}, NULL));
+    ASSERT_OK(yoke_array_read(a, 0, ITEMS, items));
+    assert_int_equal(describe().moves, 1);
+    for (uint64_t i = 0; i < ITEMS; i++)
+        if (items[i] != (81 + 27 + 9 + 3 + 1) * i * i)
+            FAIL("item %d is wrong", (int)i);
+    test_free(items);
+}
+
+TEST(a_loop_stops_on_its_scalar)
+{
+    start((yoke_options){.cpu_teams = 2}, (yoke_domain_spec){.count = 100});
+    yoke_array *left = NULL;
+    ASSERT_OK(yoke_scalar_create(runtime, 1, &left));
+    const yoke_task tasks[] = {{&test_codelets[MIX], {a, b}, &(struct test_args){MIX, 0, 1, 0}},
+                               {&test_codelets[HALVE], {left}, &(struct test_args){.kind = HALVE}}};
+    yoke_loop loop = {tasks, 2, .iterations = 1000, .stop = left, .stop_at = 8};
+    int64_t done = 0;
+    uint64_t item = 0;
+    ASSERT_OK(yoke_array_write(left, 0, 1, &(double){1024}));
+    ASSERT_OK(yoke_repeat(&loop, &done));
+    ASSERT_OK(yoke_array_read(a, 99, 1, &item));
+    assert_int_equal(done, 7);
+    assert_int_equal(item, (2187 - 1) / 2);
+
+    loop.stop_every = 5;
+    ASSERT_OK(yoke_array_write(left, 0, 1, &(double){1024}));
+    ASSERT_OK(yoke_repeat(&loop, &done));
+    assert_int_equal(done, 10);
+}
+
+static atomic_int gate;
+
+/* Records whether the gate was opened while it waited. */
+static void wait_at_gate(const yoke_call *call)
+{
+    for (int waited = 0; !gate && waited < 10000; waited++)
+        usleep(1000);
+    *(uint64_t *)call->views[0].data = (uint64_t)gate;
+}
+
+TEST(submit_returns_at_once_and_a_read_waits_only_for_its_own_tasks)
+{
+    static const yoke_codelet waiter = {"waiter", wait_at_gate, .access = {YOKE_WRITE}};
+    start((yoke_options){.cpu_teams = 2}, (yoke_domain_spec){.count = 1, .whole = true});
+    uint64_t item = 0;
+    const yoke_task task = {&test_codelets[MIX], {b, a}, &(struct test_args){MIX, 0, 5, 0}};
+    ASSERT_OK(yoke_submit(&task));
+    ASSERT_OK(yoke_wait(runtime));
+    gate = 0;
+    ASSERT_OK(yoke_submit(&(yoke_task){&waiter, {a}, NULL}));
+    ASSERT_OK(yoke_array_read(b, 0, 1, &item));
+    assert_int_equal(item, 5);
+    gate = 1;
+    ASSERT_OK(yoke_array_read(a, 0, 1, &item));
+    assert_int_equal(item, 1);
+}
+
+TEST(independent_unsplit_tasks_favour_the_faster_team)
+{
+    enum { ARRAYS = 8 };
+    need_two_cores();
+    start((yoke_options){.cpu_teams = 2, .slow = "cpu0=4", .gpus = YOKE_NONE},
+          (yoke_domain_spec){.count = 1, .whole = true});
+    yoke_array *arrays[ARRAYS];
+    for (int i = 0; i < ARRAYS; i++)
+        ASSERT_OK(yoke_array_create(domain, sizeof(uint64_t), &arrays[i]));
+    for (int i = 0; i < 400; i++)
+        ASSERT_OK(yoke_submit(&(yoke_task){
+            &test_codelets[MIX], {arrays[i % ARRAYS], b}, &(struct test_args){MIX, 0, 1, 5e-4}}));
+    ASSERT_NEAR(describe().devices[0].work_share, 0.2, 0.12);
+}
+
+/* The codelet runs by the clock, so these shares do not depend on the machine's speed. */
+TEST(a_team_slowed_threefold_settles_near_a_quarter)
+{
+    static const char *const SCHEDULERS[] = {"adaptive", "static", "dynamic"};
+    need_two_cores();
+    for (int s = 0; s < COUNT_OF(SCHEDULERS); s++) {
+        start((yoke_options){SCHEDULERS[s], .slow = "cpu1=3", .gpus = YOKE_NONE, .cpus = 2,
+                             .cpu_teams = 2},
+              (yoke_domain_spec){.count = 1000, .halo = 1});
+        smear(20, 6e-5);
+        const yoke_run_info info = describe();
+        ASSERT_NEAR(info.devices[1].work_share, 0.25, 0.07);
+        ASSERT_NEAR(info.devices[0].work_share + info.devices[1].work_share, 1, 1e-12);
+    }
+}
+
+TEST(adaptive_follows_a_slowdown_and_static_does_not)
+{
+    need_two_cores();
+    for (int adaptive = 0; adaptive < 2; adaptive++) {
+        start((yoke_options){adaptive ? "adaptive" : "static", .slow = "cpu1=3@10",
+                             .gpus = YOKE_NONE, .cpus = 2, .cpu_teams = 2},
+              (yoke_domain_spec){.count = 1000, .halo = 1});
+        smear(30, 2e-5);
+        ASSERT_NEAR(describe().devices[1].final_share, adaptive ? 0.25 : 0.5, 0.07);
+    }
+}
+
+TEST(single_submissions_are_balanced_too)
+{
+    need_two_cores();
+    start((yoke_options){.slow = "cpu1=3", .gpus = YOKE_NONE, .cpus = 2, .cpu_teams = 2},
+          (yoke_domain_spec){.count = 1000});
+    for (int i = 0; i < 60; i++) {
+        ASSERT_OK(yoke_submit(
+            &(yoke_task){&test_codelets[NUMBER], {b}, &(struct test_args){NUMBER, 0, 1, 1e-7}}));
+        ASSERT_OK(yoke_submit(
+            &(yoke_task){&test_codelets[MIX], {a, b}, &(struct test_args){MIX, 0, 1, 5e-6}}));
+    }
+    ASSERT_NEAR(describe().devices[1].final_share, 0.25, 0.07);
+}
+
+static void note_core(const yoke_call *call)
+{
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    uint64_t *items = call->views[0].data;
+    for (int64_t i = 0; i < call->count; i++)
+        items[i] = CPU_COUNT(&cores) == 1 ? (uint64_t)sched_getcpu() : UINT64_MAX;
+}
+
+TEST(each_thread_has_a_core_of_its_own_and_an_idle_gpu_lends_its_drivers)
+{
+    enum { ITEMS = 4096 };
+    static const yoke_codelet noter = {"noter", note_core, .access = {YOKE_WRITE}};
+    static uint64_t cores[ITEMS];
+    need_two_cores();
+    cpu_set_t before;
+    cpu_set_t after;
+    sched_getaffinity(0, sizeof before, &before);
+    start((yoke_options){.cpu_teams = 1}, (yoke_domain_spec){.count = ITEMS});
+    for (int i = 0; i < 2; i++) {
+        ASSERT_OK(yoke_repeat(&(yoke_loop){&(yoke_task){&noter, {a}, NULL}, 1, .iterations = 1}, NULL));
+        ASSERT_OK(yoke_array_read(a, 0, ITEMS, cores));
+    }
+    cpu_set_t used;
+    CPU_ZERO(&used);
+    for (int i = 0; i < ITEMS; i++) {
+        assert_true(cores[i] < CPU_SETSIZE);
+        CPU_SET(cores[i], &used);
+    }
+    const yoke_run_info info = describe();
+    assert_int_equal(CPU_COUNT(&used), info.devices[0].threads + info.device_count - 1);
+    sched_getaffinity(0, sizeof after, &after);
+    assert_true(CPU_EQUAL(&before, &after));
+}
+
+TEST(a_loop_on_one_device_is_batched)
+{
+    start((yoke_options){.scheduler = testing_gpu ? "gpu" : "cpu", .cpu_teams = !testing_gpu},
+          (yoke_domain_spec){.count = 50, .halo = 1, .periodic = true});
+    uint64_t items[50];
+    for (int i = 0; i < 50; i++)
+        items[i] = 1;
+    ASSERT_OK(yoke_array_write(a, 0, 50, items));
+    smear(20001, 0);
+    ASSERT_OK(yoke_array_read(a, 0, 50, items));
+    uint64_t expected = 1;
+    for (int i = 0; i < 20001; i++)
+        expected *= 2 + 3 + 4;
+    assert_true(items[0] == expected && items[49] == expected);
+    assert_in_range(describe().tasks, 1, 10000);
+}
+
+TEST(only_faces_cross_between_devices)
+{
+    start((yoke_options){"static", testing_gpu ? "cpu0=0.5,gpu0=0.5" : "cpu0=0.5,cpu1=0.5",
+                         .cpu_teams = testing_gpu ? 1 : 2},
+          (yoke_domain_spec){.count = 100000, .halo = 1});
+    smear(4, 0);
+    const yoke_device_info before = describe().devices[1];
+    smear(100, 0);
+    const yoke_device_info after = describe().devices[1];
+    ASSERT_NEAR((double)(after.bytes_in - before.bytes_in), 100 * sizeof(uint64_t), 16);
+    ASSERT_NEAR((double)(after.bytes_out - before.bytes_out), 100 * sizeof(uint64_t), 16);
+}
+
+TEST(memory_stays_flat)
+{
+    start((yoke_options){"static", testing_gpu ? "cpu0=0.5,gpu0=0.5" : "cpu0=0.5,cpu1=0.5",
+                         .cpu_teams = testing_gpu ? 1 : 2},
+          (yoke_domain_spec){.count = 64, .halo = 1});
+    smear(2000, 0);
+    ASSERT_OK(yoke_wait(runtime));
+    const size_t before = mallinfo2().uordblks;
+    if (before == 0) /* A sanitizer has replaced malloc. */
+        skip();
+    smear(30000, 0);
+    ASSERT_OK(yoke_wait(runtime));
+    assert_in_range(mallinfo2().uordblks, 0, before + 200000);
+}
+
+#define CASE(name) cmocka_unit_test_teardown(name, stop)
+
+TEST_MAIN(CASE(malformed_tasks_are_refused_and_harm_nothing),
+          CASE(an_array_that_cannot_fit_is_refused_and_harms_nothing),
+          CASE(arrays_larger_than_the_staging_buffers_survive_a_move),
+          CASE(a_loop_stops_on_its_scalar),
+          CASE(submit_returns_at_once_and_a_read_waits_only_for_its_own_tasks),
+          CASE(independent_unsplit_tasks_favour_the_faster_team),
+          CASE(a_team_slowed_threefold_settles_near_a_quarter),
+          CASE(adaptive_follows_a_slowdown_and_static_does_not),
+          CASE(single_submissions_are_balanced_too),
+          CASE(each_thread_has_a_core_of_its_own_and_an_idle_gpu_lends_its_drivers),
+          CASE(a_loop_on_one_device_is_batched), CASE(only_faces_cross_between_devices),
+          CASE(memory_stays_flat))

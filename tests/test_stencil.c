@@ -1,0 +1,77 @@
+/* yoke stencil against the exact decay. */
+#include "tests/support/command.h"
+
+#include <stdlib.h>
+
+static void assert_exact(const char *size, int steps, const char *options, double tolerance)
+{
+    const json_t *report = run_app("stencil --size %s --steps %d %s", size, steps, options);
+    if (!(result_of(report, "max_error") <= tolerance))
+        FAIL("%s with %s: the error is %g", size, options, result_of(report, "max_error"));
+}
+
+TEST(every_scheduler_gives_the_exact_answer)
+{
+    for (int s = 0; every_scheduler(s); s++)
+        assert_exact("13x7x31", 25, every_scheduler(s), 1e-14);
+}
+
+TEST(odd_shapes_and_fewer_planes_than_devices)
+{
+    static const char *const SIZES[] = {"1x1x1", "67x3x2", "1x131x3", "257x101x5"};
+    for (int s = 0; main_setup(s); s++)
+        for (int i = 0; i < COUNT_OF(SIZES); i++)
+            assert_exact(SIZES[i], 7 + i, main_setup(s), 1e-14);
+}
+
+TEST(single_precision_is_single)
+{
+    for (int s = 0; s < 2; s++) {
+        const json_t *report =
+            run_app("stencil --size 37x11x23 --steps 40 --precision single %s", main_setup(s));
+        ASSERT_NEAR(log10(result_of(report, "max_error")), -6.5, 1);
+    }
+}
+
+TEST(grids_beyond_the_caches_and_the_launch_limits)
+{
+    assert_exact("1021x997x11", 5, main_setup(0), 1e-14);
+    assert_exact("1021x997x23", 6, main_setup(1), 1e-14);
+    assert_exact("2x1x600011", 3, main_setup(0), 1e-14);
+}
+
+TEST(each_instruction_set_gives_the_exact_answer)
+{
+    static const char *const LEVELS[] = {"plain", "avx2", "avx512"};
+    for (int i = 0; i < COUNT_OF(LEVELS); i++) {
+        setenv("YOKE_SIMD", LEVELS[i], 1);
+        assert_exact("33x5x9", 11, main_setup(1), 1e-14);
+        assert_exact("49x5x9", 11, "--sched cpu --precision single", 1e-6);
+    }
+    unsetenv("YOKE_SIMD");
+}
+
+/* Two cells at 1 +- cos(pi/4) exchange an eighth of their difference in each step. */
+TEST(the_exact_answer_is_the_one_worked_by_hand)
+{
+    const json_t *report = run_app("stencil --size 1x1x2 --steps 3 %s", main_setup(0));
+    ASSERT_NEAR(result_of(report, "exact_peak"), 1 + sqrt(0.5) * pow(0.75, 3), 1e-15);
+    ASSERT_NEAR(result_of(report, "max_error"), 0, 1e-15);
+}
+
+TEST(the_answer_survives_moving_cuts)
+{
+    const json_t *report =
+        run_app("stencil --size 251x241x199 --steps 60 %s",
+                testing_gpu ? "--slow gpu0=300@10" : "--gpus 0 --cpu-teams 2 --slow cpu0=4@10");
+    ASSERT_NEAR(result_of(report, "max_error"), 0, 1e-14);
+    assert_true(json_integer_value(json_object_get(report, "moves")) > 0);
+}
+
+TEST_MAIN(cmocka_unit_test(every_scheduler_gives_the_exact_answer),
+          cmocka_unit_test(odd_shapes_and_fewer_planes_than_devices),
+          cmocka_unit_test(single_precision_is_single),
+          cmocka_unit_test(grids_beyond_the_caches_and_the_launch_limits),
+          cmocka_unit_test(each_instruction_set_gives_the_exact_answer),
+          cmocka_unit_test(the_exact_answer_is_the_one_worked_by_hand),
+          cmocka_unit_test(the_answer_survives_moving_cuts))
