@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(Yoke VERSION 0.1.0 LANGUAGES C)
 
-option(YOKE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(YOKE_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
 option(YOKE_WERROR "Treat warnings as errors" OFF)
 option(YOKE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
@@ -49,4 +49,5 @@ if(YOKE_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+  add_subdirectory(examples)
 endif()

@@ -92,7 +92,8 @@ static yoke_status time_yoke(bool gpu, struct cost *out)
     static const yoke_codelet codelet = {"empty", empty_call, empty_call, .access = {YOKE_UPDATE}};
     yoke_runtime *runtime = NULL;
     yoke_array *arrays[2];
-    YOKE_TRY(start(&(yoke_options){.scheduler = gpu ? "gpu" : "cpu", .cpus = !gpu}, &runtime, arrays));
+    YOKE_TRY(
+        start(&(yoke_options){.scheduler = gpu ? "gpu" : "cpu", .cpus = !gpu}, &runtime, arrays));
     const struct cost begun = clocks();
     for (int i = 0; i < TASKS; i++)
         YOKE_TRY(yoke_submit(&(yoke_task){&codelet, {arrays[0]}, NULL}));

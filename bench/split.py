@@ -178,7 +178,9 @@ def compare(bench: Bench) -> None:
     bench.race(close, args.rounds)
     bench.race([c for c in slower if c not in close], math.ceil(args.rounds / 3))
 
-    rivals = bench.hand_splits(cores.rate / (cores.rate + gpu.rate), hybrid.steps) if has_gpu else []
+    rivals = (
+        bench.hand_splits(cores.rate / (cores.rate + gpu.rate), hybrid.steps) if has_gpu else []
+    )
     for policy in filter(None, args.policies.split(",")):
         rivals.append(Contender(policy, ["--sched", policy, *bench.slow]))
         bench.fit_steps(rivals[-1])

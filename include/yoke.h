@@ -156,10 +156,10 @@ typedef struct {
     int64_t first;                    /**< the first item to compute */
     int64_t count;                    /**< how many; at least 1 */
     int64_t total;                    /**< items in the domain */
-    int visit;     /**< with YOKE_PAIRS: 0 for the first block, then 1, 2, ... */
-    int thread;    /**< CPU: which thread of the team this is */
-    int threads;   /**< CPU: threads in the team */
-    void *stream;  /**< CUDA: the cudaStream_t to launch on */
+    int visit;                        /**< with YOKE_PAIRS: 0 for the first block, then 1, 2, ... */
+    int thread;                       /**< CPU: which thread of the team this is */
+    int threads;                      /**< CPU: threads in the team */
+    void *stream;                     /**< CUDA: the cudaStream_t to launch on */
     void *scratch; /**< CUDA: YOKE_SCRATCH_BYTES of device memory, undefined on entry */
 } yoke_call;
 

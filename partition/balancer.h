@@ -2,7 +2,8 @@
  *
  * The work comes in steps over the same items. The caller reports timings of whole epochs of steps
  * and asks, between epochs, whether to move. The same reports always give the same answers, so
- * ranks that exchange timings agree without exchanging decisions. Arrays have one entry a device. */
+ * ranks that exchange timings agree without exchanging decisions. Arrays have one entry a device.
+ */
 #ifndef YOKE_BALANCER_H
 #define YOKE_BALANCER_H
 

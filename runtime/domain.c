@@ -24,7 +24,8 @@ static int tile_count(const yoke_runtime *runtime, const yoke_domain_spec *spec)
 {
     int64_t tiles = runtime->options.tiles;
     if (!tiles)
-        tiles = runtime->scheduler.starpu ? TILES_PER_WORKER * runtime->worker_count : DYNAMIC_TILES;
+        tiles =
+            runtime->scheduler.starpu ? TILES_PER_WORKER * runtime->worker_count : DYNAMIC_TILES;
     const int64_t grains = spec->whole ? 1 : cut_grains(spec->count, spec->grain);
     tiles = tiles < grains ? tiles : grains;
     return tiles < MOST_TILES ? (int)tiles : MOST_TILES;
@@ -97,11 +98,8 @@ static void drop_array(yoke_domain *domain)
     free(array);
 }
 
-void yoke_domain_destroy(yoke_domain **handle)
+static void destroy(yoke_domain *domain)
 {
-    yoke_domain *domain = *handle;
-    if (!domain)
-        return;
     yoke_runtime *runtime = domain->runtime;
     runtime_wait_for(runtime, &runtime->pending, 0);
     while (domain->arrays)
@@ -119,7 +117,13 @@ void yoke_domain_destroy(yoke_domain **handle)
     free(domain->cut);
     free(domain->grains);
     free(domain);
-    *handle = NULL;
+}
+
+void yoke_domain_destroy(yoke_domain **domain)
+{
+    if (*domain)
+        destroy(*domain);
+    *domain = NULL;
 }
 
 int domain_neighbour(const yoke_domain *domain, int part, enum side side)

@@ -23,8 +23,7 @@ struct part {
 };
 
 /** The state of one kind of copy that other pieces read. */
-struct export_state
-{
+struct export_state {
     bool fresh;
     bool read; /**< since the array was last written; if so, its next writer makes them at once */
 };

@@ -89,8 +89,9 @@ static void pack_faces(yoke_array *array, int part)
         if (domain_neighbour(domain, part, side) >= 0) {
             const struct place edge =
                 array_use(array, part, edge_item(domain, part, side), ZONE_EDGES, DECLARED);
-            job_copy(domain->runtime, job_use(domain->runtime, face_of(array, part, side), STARPU_W),
-                     edge, face_bytes(array));
+            job_copy(domain->runtime,
+                     job_use(domain->runtime, face_of(array, part, side), STARPU_W), edge,
+                     face_bytes(array));
         }
 }
 

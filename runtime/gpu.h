@@ -1,4 +1,5 @@
-/* All that the runtime needs of CUDA. The build links gpu_cuda.c or, with no toolkit, gpu_none.c. */
+/* All that the runtime needs of CUDA. The build links gpu_cuda.c or, with no toolkit, gpu_none.c.
+ */
 #ifndef YOKE_GPU_H
 #define YOKE_GPU_H
 

@@ -43,9 +43,9 @@ cudaError_t gpu_load_kernels(void);
 
 /** OP_RESET or OP_COMBINE. */
 void gpu_launch_reduction(const struct op *op, cudaStream_t stream);
-void gpu_launch_stamp(unsigned long long *stamp, cudaStream_t stream);
 
-/** Keep the GPU busy until the time since the stamp has grown by `factor`. */
+/** Launched before and after other kernels, these make them take `factor` times as long. */
+void gpu_launch_stamp(unsigned long long *stamp, double factor, cudaStream_t stream);
 void gpu_launch_stretch(const unsigned long long *stamp, double factor, cudaStream_t stream);
 
 #ifdef __cplusplus

@@ -15,17 +15,29 @@ static __device__ unsigned long long nanoseconds()
     return now;
 }
 
-static __global__ void stamp_time(unsigned long long *stamp)
+static __device__ void wait_until(unsigned long long time)
 {
+    while (nanoseconds() < time)
+        __nanosleep(200);
+}
+
+// The host queues the job's kernels during this wait, which comes off the stretch. Otherwise the
+// time that it takes to launch them would be multiplied too.
+static __device__ unsigned long long lead(double factor)
+{
+    return (unsigned long long)fmin(40000.0, 2000 * (factor - 1));
+}
+
+static __global__ void stamp_time(unsigned long long *stamp, double factor)
+{
+    wait_until(nanoseconds() + lead(factor));
     *stamp = nanoseconds();
 }
 
 static __global__ void stretch(const unsigned long long *stamp, double factor)
 {
-    const unsigned long long start = *stamp;
-    const auto length = (unsigned long long)((double)(nanoseconds() - start) * factor);
-    while (nanoseconds() - start < length)
-        __nanosleep(200);
+    const auto length = (unsigned long long)((double)(nanoseconds() - *stamp) * factor);
+    wait_until(*stamp + length - lead(factor));
 }
 
 cudaError_t gpu_load_kernels(void)
@@ -44,9 +56,9 @@ void gpu_launch_reduction(const struct op *op, cudaStream_t stream)
         (double *)views[0].data, (const double *)views[1].data, op->reduction);
 }
 
-void gpu_launch_stamp(unsigned long long *stamp, cudaStream_t stream)
+void gpu_launch_stamp(unsigned long long *stamp, double factor, cudaStream_t stream)
 {
-    stamp_time<<<1, 1, 0, stream>>>(stamp);
+    stamp_time<<<1, 1, 0, stream>>>(stamp, factor);
 }
 
 void gpu_launch_stretch(const unsigned long long *stamp, double factor, cudaStream_t stream)

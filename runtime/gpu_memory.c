@@ -26,7 +26,8 @@ static void load_driver(void)
 {
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
     driver.complete = library != NULL;
-#define LOAD(name) driver.complete = driver.complete && (*(void **)&driver.name = dlsym(library, #name));
+#define LOAD(name)                                                                                 \
+    driver.complete = driver.complete && (*(void **)&driver.name = dlsym(library, #name));
     DRIVER_FUNCTIONS(LOAD)
 }
 

@@ -96,7 +96,7 @@ yoke_status gpu_run(struct gpu *gpu, const struct program *program, double *star
     }
 
     if (program->stretch > 1)
-        gpu_launch_stamp(gpu->stamp, stream);
+        gpu_launch_stamp(gpu->stamp, program->stretch, stream);
     for (; graph && left >= per_graph; left -= per_graph)
         CUDA_TRY(cudaGraphLaunch(graph, stream));
     YOKE_TRY(launch_passes(gpu, program, left, stream));

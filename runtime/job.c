@@ -135,7 +135,8 @@ void job_run(void *buffers[], void *argument)
 
     find_addresses(job, buffers);
     const struct program program = {job->ops, job->op_count, job->loops,
-                                    job->iteration >= device->slow_from ? device->info.slowdown : 1};
+                                    job->iteration >= device->slow_from ? device->info.slowdown
+                                                                        : 1};
     if (worker->team)
         team_run(worker->team, &program);
     else if (gpu_run(worker->gpu, &program, &job->start) != YOKE_OK)

@@ -243,7 +243,7 @@ static struct range with_slack(const yoke_domain *domain, int part, int64_t capa
 
 static yoke_status settle_slabs(yoke_domain *domain, enum kinds kinds)
 {
-    int64_t capacity[MOST_DEVICES];
+    int64_t capacity[MOST_DEVICES] = {0};
     layout_capacity(domain, kinds, capacity);
     bool valid = domain->pieces > 0;
     for (int d = 0; d < domain->part_count; d++)
@@ -278,8 +278,8 @@ static void settle_tiles(yoke_domain *domain)
         for (int t = 0; !array->store.placed && t < domain->part_count; t++) {
             const size_t bytes = array_tile_bytes(array, t);
             domain_begin_job(domain, t, NULL, bytes, NULL);
-            job_zero(domain->runtime, job_use(domain->runtime, array->store.parts[t].data, STARPU_W),
-                     bytes);
+            job_zero(domain->runtime,
+                     job_use(domain->runtime, array->store.parts[t].data, STARPU_W), bytes);
             job_submit(domain->runtime, 1);
         }
         array->store.placed = true;

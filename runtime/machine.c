@@ -31,7 +31,8 @@ static void list_cores(struct machine *machine, hwloc_cpuset_t allowed, int most
             continue;
         machine->cores[machine->core_count] = (int)thread->os_index;
         machine->nodes[machine->core_count++] = hwloc_bitmap_first(thread->nodeset);
-        hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(machine->topology, HWLOC_OBJ_CORE, thread);
+        hwloc_obj_t core =
+            hwloc_get_ancestor_obj_by_type(machine->topology, HWLOC_OBJ_CORE, thread);
         if (core)
             hwloc_bitmap_andnot(allowed, allowed, core->cpuset);
     }
@@ -43,6 +44,7 @@ yoke_status machine_open(struct machine *machine)
                      hwloc_topology_load(machine->topology) == 0,
                  YOKE_ERR_RUN, "hwloc cannot describe this machine");
     const size_t threads = (size_t)hwloc_get_nbobjs_by_type(machine->topology, HWLOC_OBJ_PU);
+    YOKE_REQUIRE(threads > 0, YOKE_ERR_RUN, "hwloc finds no processor");
     machine->cores = calloc(threads, sizeof(int));
     machine->nodes = calloc(threads, sizeof(int));
     REQUIRE_MEMORY(machine->cores && machine->nodes);

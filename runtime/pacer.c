@@ -153,8 +153,8 @@ static yoke_status move(struct pacer *pacer, struct learner *learner, const stru
                         const int64_t grains[])
 {
     yoke_domain *domain = pacer->domain;
-    const double bytes =
-        (double)cut_distance(domain->part_count, domain->grains, grains) * layout_grain_bytes(domain);
+    const double bytes = (double)cut_distance(domain->part_count, domain->grains, grains) *
+                         layout_grain_bytes(domain);
     if (bytes == 0)
         return YOKE_OK;
     observe_until(pacer, 0);
@@ -244,8 +244,9 @@ static yoke_status open_epoch(struct pacer *pacer, const struct demand *demand, 
  * whole turns of the program's loop and can be compared. */
 static bool has_room(const struct epoch *epoch, const struct demand *demand)
 {
-    return epoch->steps < epoch->room || (!demand->loop && demand->tasks[0].codelet != epoch->first &&
-                                          epoch->steps < 2 * epoch->room + 16);
+    return epoch->steps < epoch->room ||
+           (!demand->loop && demand->tasks[0].codelet != epoch->first &&
+            epoch->steps < 2 * epoch->room + 16);
 }
 
 yoke_status pacer_admit(struct pacer *pacer, const struct demand *demand, int64_t *steps,

@@ -20,7 +20,8 @@ static yoke_status check_swaps(const yoke_loop *loop)
         const yoke_array *other = loop->swaps[i / 2][!(i % 2)];
         if (!array)
             continue;
-        YOKE_REQUIRE(other && other->domain == array->domain && other->item_size == array->item_size,
+        YOKE_REQUIRE(other && other->domain == array->domain &&
+                         other->item_size == array->item_size,
                      YOKE_ERR_INPUT, "swap %d needs two arrays of one domain and item size", i / 2);
         for (int before = 0; before < i; before++)
             YOKE_REQUIRE(loop->swaps[before / 2][before % 2] != array, YOKE_ERR_INPUT,
@@ -39,7 +40,7 @@ static yoke_status check(struct repeat *repeat)
     for (const yoke_task *task = loop->tasks; task < loop->tasks + loop->task_count; task++) {
         YOKE_TRY(task_check(task, &repeat->demand.kinds));
         yoke_domain *domain = task_domain(task);
-        repeat->runtime = domain->runtime;
+
         if (domain->spec.whole)
             continue;
         YOKE_REQUIRE(!repeat->domain || repeat->domain == domain, YOKE_ERR_INPUT,
@@ -47,6 +48,7 @@ static yoke_status check(struct repeat *repeat)
                      task->codelet->name);
         repeat->domain = domain;
     }
+    repeat->runtime = task_domain(loop->tasks)->runtime;
     YOKE_REQUIRE(!loop->stop || loop->stop->domain == repeat->runtime->scalars, YOKE_ERR_INPUT,
                  "a loop's `stop` must be a scalar");
     return check_swaps(loop);
@@ -158,7 +160,8 @@ yoke_status yoke_repeat(const yoke_loop *loop, int64_t *iterations)
             YOKE_TRY(layout_settle(loop->swaps[s][0]->domain, KIND_ANY));
 
     /* Every core may be spinning, and a thread that wakes beside one waits out its time slice. A
-     * team's leader gives way as soon as it runs out of work, so that is the place to submit from. */
+     * team's leader gives way as soon as it runs out of work, so that is the place to submit from.
+     */
     const yoke_runtime *runtime = repeat.runtime;
     hwloc_cpuset_t before = runtime->team_count > 0 && !runtime->scheduler.starpu
                                 ? machine_visit(&runtime->machine, runtime->workers[0].cores[0])

@@ -57,11 +57,8 @@ yoke_status yoke_start(const yoke_options *options, yoke_runtime **out)
     return status;
 }
 
-void yoke_stop(yoke_runtime **handle)
+static void stop(yoke_runtime *runtime)
 {
-    yoke_runtime *runtime = *handle;
-    if (!runtime)
-        return;
     while (runtime->domains) {
         yoke_domain *domain = runtime->domains;
         yoke_domain_destroy(&domain);
@@ -77,7 +74,13 @@ void yoke_stop(yoke_runtime **handle)
     free(runtime->workers);
     free(runtime->described);
     free(runtime);
-    *handle = NULL;
+}
+
+void yoke_stop(yoke_runtime **runtime)
+{
+    if (*runtime)
+        stop(*runtime);
+    *runtime = NULL;
 }
 
 void runtime_wait_for(yoke_runtime *runtime, const int64_t *pending, int64_t most)

@@ -37,9 +37,12 @@ static void copy_with_host(yoke_runtime *runtime, starpu_data_handle_t buffer, s
     /* A dropped job may have left the buffer with no contents to fetch. */
     if (runtime->failed)
         return;
-    policy_keep_awake(1);
     if (runtime->scheduler.starpu)
         starpu_do_schedule();
+    /* Idle workers are needed for the copy, but may sleep through the wait before it. */
+    starpu_data_acquire_on_node(buffer, STARPU_ACQUIRE_NO_NODE, mode);
+    starpu_data_release_on_node(buffer, STARPU_ACQUIRE_NO_NODE);
+    policy_keep_awake(1);
     starpu_data_acquire(buffer, mode);
     char *held = (char *)starpu_data_get_local_ptr(buffer) + offset;
     memcpy(mode == STARPU_R ? host : held, mode == STARPU_R ? held : host, bytes);
@@ -92,11 +95,10 @@ void transfer_between(yoke_array *array, int from, int to, struct range items)
 static yoke_status copy_items(yoke_array *array, struct range wanted, char *memory, bool write)
 {
     yoke_domain *domain = array->domain;
-    YOKE_REQUIRE(wanted.first >= 0 && wanted.count >= 0 &&
-                     wanted.count <= domain->spec.count - wanted.first,
-                 YOKE_ERR_INPUT,
-                 "%" PRId64 " items from %" PRId64 " do not lie in an array of %" PRId64,
-                 wanted.count, wanted.first, domain->spec.count);
+    YOKE_REQUIRE(
+        wanted.first >= 0 && wanted.count >= 0 && wanted.count <= domain->spec.count - wanted.first,
+        YOKE_ERR_INPUT, "%" PRId64 " items from %" PRId64 " do not lie in an array of %" PRId64,
+        wanted.count, wanted.first, domain->spec.count);
     YOKE_TRY(layout_settle(domain, KIND_ANY));
     for (int part = 0; part < domain->part_count; part++) {
         const struct range items = range_overlap(wanted, domain->cut[part]);

@@ -35,7 +35,8 @@ static double true_seconds(int d, int64_t items)
 {
     const struct device *device = &machine.devices[d];
     const double missed = device->cache > 0 ? fmax(0, (double)items - device->cache) : 0;
-    return items ? device->latency + ((double)items + missed * (device->miss - 1)) / device->rate : 0;
+    return items ? device->latency + ((double)items + missed * (device->miss - 1)) / device->rate
+                 : 0;
 }
 
 static bool is_shared(const int64_t items[])
@@ -102,7 +103,8 @@ static void epoch(double left, double spike)
         assert_in_range(machine.items[d], 0, machine.capacity[d]);
         owned += machine.items[d];
         const double jitter = random_fraction(&machine.seed) + random_fraction(&machine.seed) - 1;
-        busy[d] = true_seconds(d, machine.items[d]) * (1 + machine.noise * jitter) * (d ? 1 : spike);
+        busy[d] =
+            true_seconds(d, machine.items[d]) * (1 + machine.noise * jitter) * (d ? 1 : spike);
         wall = fmax(wall, busy[d]);
     }
     assert_int_equal(owned, machine.total);
@@ -152,7 +154,8 @@ TEST(noisy_machines_converge_and_then_stay_put)
     for (int trial = 0; trial < 3 * COUNT_OF(SIZES); trial++) {
         random_machine(&seed, SIZES[trial % COUNT_OF(SIZES)]);
         epochs(100);
-        ASSERT_NEAR(true_step() / best_step(), 1, 0.01 + machine.noise + (machine.count > 2) * 0.02);
+        ASSERT_NEAR(true_step() / best_step(), 1,
+                    0.01 + machine.noise + (machine.count > 2) * 0.02);
         const int moves = machine.moves;
         epochs(200);
         assert_in_range(machine.moves - moves, 0, 2);
@@ -233,7 +236,8 @@ TEST(a_move_that_cannot_repay_itself_is_not_made)
     assert_int_not_equal(machine.moves, 0);
 }
 
-/* Over steps from microseconds to milliseconds, and cores from a hundredth of the GPU to past it. */
+/* Over steps from microseconds to milliseconds, and cores from a hundredth of the GPU to past it.
+ */
 TEST(a_run_of_one_second_never_loses_to_a_single_device)
 {
     for (int size = 0; size < 12; size++)

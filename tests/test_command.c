@@ -61,8 +61,8 @@ TEST(nothing_runs_on_other_devices_than_those_asked_for)
 
 TEST(the_report_and_the_table_show_the_split)
 {
-    const char *devices =
-        testing_gpu ? "--split cpu0=0.25,gpu0=0.75" : "--gpus 0 --cpu-teams 2 --split cpu0=0.25,cpu1=0.75";
+    const char *devices = testing_gpu ? "--split cpu0=0.25,gpu0=0.75"
+                                      : "--gpus 0 --cpu-teams 2 --split cpu0=0.25,cpu1=0.75";
     const json_t *report = run_app("stencil --size 16x16x40 --steps 10 --slow cpu0=2 %s", devices);
     int format = 0;
     const char *names[5];
@@ -75,7 +75,8 @@ TEST(the_report_and_the_table_show_the_split)
                                  "name", &names[3], "kind", &names[4]),
                      0);
     assert_int_equal(format, 1);
-    const char *expected[] = {"stencil", "static", "updates/s", "cpu0", testing_gpu ? "gpu" : "cpu"};
+    const char *expected[] = {"stencil", "static", "updates/s", "cpu0",
+                              testing_gpu ? "gpu" : "cpu"};
     for (int i = 0; i < COUNT_OF(names); i++)
         assert_string_equal(names[i], expected[i]);
     assert_true(seconds[0] > 0 && seconds[0] + seconds[1] <= seconds[2]);
@@ -151,15 +152,14 @@ TEST(a_gpu_holds_no_more_than_its_cap)
     assert_one_line("choose a smaller size");
 }
 
+/* Starting CUDA opens the driver's device files. */
 TEST(the_cpu_scheduler_never_starts_cuda)
 {
-    assert_int_equal(shell("LD_DEBUG=files YOKE_DEBUG=1 $YOKE " SMALL " --sched cpu 2>&1 | "
-                           "grep -c 'calling init.*libcuda\\.so'"),
-                     1);
-    if (testing_gpu)
-        assert_int_equal(shell("LD_DEBUG=files YOKE_DEBUG=1 $YOKE " SMALL " 2>&1 | "
-                               "grep -c 'calling init.*libcuda\\.so'"),
-                         0);
+    const char *look = "& sleep 2; ls -l /proc/$!/fd >files; kill $!; grep -q /dev/nvidia files";
+    if (!testing_gpu)
+        skip();
+    assert_int_equal(shell("$YOKE " ENDLESS " %s", look), 1);
+    assert_int_equal(shell("$YOKE " ENDLESS " --sched adaptive %s", look), 0);
 }
 
 TEST_MAIN(cmocka_unit_test(bad_usage_gets_one_line_and_status_2),

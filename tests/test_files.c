@@ -15,7 +15,7 @@ TEST(files_as_people_save_them_read_alike)
         "\xEF\xBB\xBFm,x,y,z,vx,vy,vz\r\n1.5,2,3,4,5,6,7\r\n0,-.25,1e3,0,0,0,0.125",
         "m,x,y,z,vx,vy,vz\r1.5,2,3,4,5,6,7\r0,-0.25,1E+03,0,0,0,+0.125\r",
         "Run 4, \"final\"\n\nM;X;Y;Z;VX;VY;VZ\n1,5;2;3;4;5;6;7\n;;;;;;\n0;-0,25;1000;0;0;0;0,125\n",
-        "name\tvz\tvy\tvx\tz\ty\tx\tm\nsun\t7\t6\t5\t4\t3\t2\t1.5\n\t0.125\t0\t0\t0\t1000\t-0.25\t0\n",
+        "id\tvz\tvy\tvx\tz\ty\tx\tm\nA\t7\t6\t5\t4\t3\t2\t1.5\n\t.125\t0\t0\t0\t1e3\t-.25\t0\n",
         "# m x y z vx vy vz\n  1.5   2 3 4 5 6 7\n# a remark\n  0 -0.25 1000 0 0 0 0.125  \n\n",
         "m (kg), x [m], y, z, vx, vy, vz,\n\"1.5\", 2, 3, 4, 5, 6, 7,\n0,-0.25,1000,0,0,0,0.125,\n",
         "m,x,y,z,vx,vy,vz,note\n1.5,2,3,4,5,6,7,\"two,\nlines\"\n0,-0.25,1000,0,0,0,0.125\n",
@@ -44,7 +44,8 @@ TEST(malformed_files_are_refused_by_line_and_cause)
         {HEADER "-1,2,3,4,5,6,7\n", "in.csv:2: the mass -1 is negative"},
         {HEADER "\"1,234\",2,3,4,5,6,7\n", "'1,234' in column m is ambiguous"},
         {"m;x;y;z;vx;vy;vz\n1,5;1.000;3;4;5;6;7\n", "'1.000' in column x has another decimal mark"},
-        {"m,x,y,z,vx,vy,vz,n\n1,2,3,4,5,6,7,\"a\n1,2,3,4,5,6,7,b\n", "in.csv:2: a quotation is not"},
+        {"m,x,y,z,vx,vy,vz,n\n1,2,3,4,5,6,7,\"a\n1,2,3,4,5,6,7,b\n",
+         "in.csv:2: a quotation is not"},
     };
     write_file("end.csv", "precious");
     for (int i = 0; i < COUNT_OF(CASES); i++) {

@@ -34,7 +34,8 @@ static long double kick(double time)
             const long double strength = model.gravity / (r2 * sqrtl(r2));
             potential -= one[MASS] * other[MASS] * strength * r2;
             for (int k = 0; k < 3; k++) {
-                const long double pull = time * strength * (other[POSITION + k] - one[POSITION + k]);
+                const long double pull =
+                    time * strength * (other[POSITION + k] - one[POSITION + k]);
                 one[VELOCITY + k] += other[MASS] * pull;
                 other[VELOCITY + k] -= one[MASS] * pull;
             }

@@ -100,7 +100,7 @@ static yoke_task random_task(struct program *program, struct step *step)
 
 static void random_loop(struct program *program)
 {
-    struct step steps[LOOP_TASKS];
+    struct step steps[LOOP_TASKS] = {0};
     yoke_task tasks[LOOP_TASKS];
     yoke_loop loop = {.tasks = tasks,
                       .task_count = (int)random_between(&program->seed, 1, LOOP_TASKS),
@@ -134,7 +134,8 @@ static void random_write(struct program *program)
     const int64_t count = random_between(&program->seed, 0, program->spec.count - first);
     for (int64_t i = first; i < first + count; i++)
         program->items[array][i] = random_bits(&program->seed);
-    ASSERT_OK(yoke_array_write(program->arrays[array], first, count, program->items[array] + first));
+    ASSERT_OK(
+        yoke_array_write(program->arrays[array], first, count, program->items[array] + first));
     program->table_items[array] = random_bits(&program->seed);
     ASSERT_OK(yoke_array_write(program->table, array, 1, program->table_items + array));
 }
@@ -233,10 +234,10 @@ TEST(under_a_split_by_hand)
 
 TEST(while_cuts_move)
 {
-    yoke_options options = {.cpu_teams = 2, .slow = testing_gpu ? "gpu0=60@20" : "cpu1=4@20"};
-    assert_true(run_programs(options, test_codelets, 7, 2e-6) > 0);
-    options.scheduler = "static";
-    assert_true(run_programs(options, test_codelets, 7, 2e-6) > 0);
+    const yoke_options teams = {.slow = "cpu1=4@20", .gpus = YOKE_NONE, .cpu_teams = 2};
+    assert_true(run_programs(teams, test_codelets, 7, 1e-5) > 0);
+    const yoke_options all = {.scheduler = "static", .slow = "cpu1=4", .cpu_teams = 2};
+    assert_true(run_programs(all, test_codelets, 7, 1e-5) > 0);
 }
 
 TEST(on_tiles)

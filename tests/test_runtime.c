@@ -82,7 +82,8 @@ TEST(malformed_tasks_are_refused_and_harm_nothing)
     assert_refused(yoke_submit(&(yoke_task){&test_codelets[SMEAR], {a, b}, &args}), "has none");
     assert_refused(yoke_submit(&(yoke_task){&nowhere, {a}, NULL}), "no function");
     const yoke_task task = {mix, {a, b}, &args};
-    assert_refused(yoke_repeat(&(yoke_loop){&task, 1, {{a, foreign}}, .iterations = 1}, NULL), "swap 0");
+    assert_refused(yoke_repeat(&(yoke_loop){&task, 1, {{a, foreign}}, .iterations = 1}, NULL),
+                   "swap 0");
     assert_refused(yoke_repeat(&(yoke_loop){&task, 1, .iterations = 1, .stop = a}, NULL), "scalar");
     uint64_t item = 1;
     assert_refused(yoke_array_read(a, 10, 1, &item), "do not lie");
@@ -249,7 +250,8 @@ TEST(each_thread_has_a_core_of_its_own_and_an_idle_gpu_lends_its_drivers)
     sched_getaffinity(0, sizeof before, &before);
     start((yoke_options){.cpu_teams = 1}, (yoke_domain_spec){.count = ITEMS});
     for (int i = 0; i < 2; i++) {
-        ASSERT_OK(yoke_repeat(&(yoke_loop){&(yoke_task){&noter, {a}, NULL}, 1, .iterations = 1}, NULL));
+        ASSERT_OK(
+            yoke_repeat(&(yoke_loop){&(yoke_task){&noter, {a}, NULL}, 1, .iterations = 1}, NULL));
         ASSERT_OK(yoke_array_read(a, 0, ITEMS, cores));
     }
     cpu_set_t used;

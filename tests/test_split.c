@@ -68,8 +68,8 @@ TEST(random_splits_own_each_item_once_within_memory_and_cannot_be_bettered)
         const int64_t total = cut_grains(items, grain);
         int64_t room = 0;
         for (int d = 0; d < devices; d++) {
-            speeds[d] = measured(random_fraction(&seed) * 1e-4, pow(10, -9 + 3 * random_fraction(&seed)),
-                                 (double)total);
+            speeds[d] = measured(random_fraction(&seed) * 1e-4,
+                                 pow(10, -9 + 3 * random_fraction(&seed)), (double)total);
             capacity[d] = random_between(&seed, 0, 3 * total / devices + 1);
             room += capacity[d];
         }

@@ -19,16 +19,21 @@ static int held_back = -1;
 static atomic_bool showing_progress;
 static _Atomic(const char *) temporary;
 
-/* This and what calls it are safe in a signal handler. */
+/* Safe in a signal handler, as stdio is not. */
 static void put(const char *text)
 {
     (void)!write(real_stderr, text, strlen(text));
 }
 
-void guard_show_progress(const char *line)
+static void clear_progress(void)
 {
     if (atomic_exchange(&showing_progress, false))
         put("\r\033[K");
+}
+
+void guard_show_progress(const char *line)
+{
+    clear_progress();
     if (line && isatty(real_stderr)) {
         showing_progress = true;
         put(line);
@@ -37,7 +42,7 @@ void guard_show_progress(const char *line)
 
 static void say(const char *lead, const char *message)
 {
-    guard_show_progress(NULL);
+    clear_progress();
     put(lead);
     put(message);
     put("\n");
@@ -63,7 +68,7 @@ static void leave(int status)
 
 static void on_interrupt(int signal)
 {
-    guard_show_progress(NULL);
+    clear_progress();
     leave(128 + signal);
 }
 

@@ -29,8 +29,10 @@ static const struct argp_option SHARED[] = {
     {"gpus", KEY_GPUS, "N", 0, "GPUs to use (all)", 0},
     {"cpus", KEY_CPUS, "N", 0, "Cores to compute on (all)", 0},
     {"cpu-teams", KEY_CPU_TEAMS, "N", 0, "Teams to form from the cores (one per NUMA node)", 0},
-    {"gpu-memory", KEY_GPU_MEMORY, "SIZE", 0, "Memory to use on each GPU, such as 8G (all free)", 0},
-    {"slow", KEY_SLOW, "DEVICE=FACTOR[@STEP]", 0, "Stretch a device's tasks, to emulate another", 0},
+    {"gpu-memory", KEY_GPU_MEMORY, "SIZE", 0, "Memory to use on each GPU, such as 8G (all free)",
+     0},
+    {"slow", KEY_SLOW, "DEVICE=FACTOR[@STEP]", 0, "Stretch a device's tasks, to emulate another",
+     0},
     {"no-cache", KEY_NO_CACHE, NULL, 0, "Use and keep nothing learned in other runs", 0},
     {"report", KEY_REPORT, "FILE", 0, "Write the result and the split as JSON", 0},
     {"quiet", KEY_QUIET, NULL, 0, "Print only errors", 0},
@@ -39,14 +41,15 @@ static const struct argp_option SHARED[] = {
 
 static const char *const PRECISIONS[] = {"double", "mixed", "single"};
 
-error_t option_integer(const char *name, const char *text, int64_t least, int64_t most, int64_t *out)
+error_t option_integer(const char *name, const char *text, int64_t least, int64_t most,
+                       int64_t *out)
 {
     char *end = NULL;
     const long double value = strtold(text, &end);
     if (end == text || *end || value != floorl(value) || value < (long double)least ||
         value > (long double)most)
-        return OPTION_ERROR("%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'", name,
-                            least, most, text);
+        return OPTION_ERROR("%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+                            name, least, most, text);
     *out = (int64_t)value;
     return 0;
 }
@@ -114,7 +117,8 @@ static error_t print_help(struct run *run, const struct argp_state *state)
 {
     char name[64];
     snprintf(name, sizeof name, "yoke %s", run->app);
-    argp_help(state->root_argp, stdout, ARGP_HELP_SHORT_USAGE | ARGP_HELP_LONG | ARGP_HELP_DOC, name);
+    argp_help(state->root_argp, stdout, ARGP_HELP_SHORT_USAGE | ARGP_HELP_LONG | ARGP_HELP_DOC,
+              name);
     run->helped = true;
     return ECANCELED;
 }

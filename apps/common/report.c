@@ -64,9 +64,9 @@ static json_t *device_json(const yoke_device_info *device)
                      device->gpu ? "gpu" : "cpu", "rank", device->rank, "work_share",
                      device->work_share, "final_share", json_real(device->final_share),
                      "busy_seconds", device->busy_seconds, "bytes_in", (json_int_t)device->bytes_in,
-                     "bytes_out", (json_int_t)device->bytes_out, "model", json_string(device->model),
-                     "cores", device->cores, "threads", device->threads, "slowdown",
-                     device->slowdown);
+                     "bytes_out", (json_int_t)device->bytes_out, "model",
+                     json_string(device->model), "cores", device->cores, "threads", device->threads,
+                     "slowdown", device->slowdown);
 }
 
 /* A number that was given, or null for the default. */
@@ -78,10 +78,11 @@ static json_t *setting(json_int_t value)
 static json_t *options_json(const yoke_options *options)
 {
     return json_pack("{ss? ss? so so so so so sb ss}", "split", options->split, "slow",
-                     options->slow, "tiles", setting(options->tiles), "gpus", setting(options->gpus),
-                     "cpus", setting(options->cpus), "cpu_teams", setting(options->cpu_teams),
-                     "gpu_memory", setting((json_int_t)options->gpu_memory), "no_cache",
-                     options->no_cache, "simd", simd_name(simd_level()));
+                     options->slow, "tiles", setting(options->tiles), "gpus",
+                     setting(options->gpus), "cpus", setting(options->cpus), "cpu_teams",
+                     setting(options->cpu_teams), "gpu_memory",
+                     setting((json_int_t)options->gpu_memory), "no_cache", options->no_cache,
+                     "simd", simd_name(simd_level()));
 }
 
 static json_t *progress_json(const struct progress *progress, double started)
@@ -111,7 +112,8 @@ yoke_status report_write(const struct run *run, const yoke_run_info *info)
         YOKE_VERSION, "app", run->app, "scheduler", info->scheduler, "seconds", seconds, "rate",
         "value", rate_of(run, info), "unit", run->unit, "devices", devices, "result", run->result,
         "parameters", run->parameters, "options", options_json(&run->options), "tasks",
-        (json_int_t)info->tasks, "moves", (json_int_t)info->moves, "progress", progress_json(&run->progress, info->started));
+        (json_int_t)info->tasks, "moves", (json_int_t)info->moves, "progress",
+        progress_json(&run->progress, info->started));
     YOKE_REQUIRE(report, YOKE_ERR_RUN, "out of memory");
     const yoke_status status = output_write(run->report, write_json, report);
     json_decref(report);

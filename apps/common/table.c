@@ -34,8 +34,8 @@ struct reader {
 
     int64_t line, row_line;
     bool after_return;
-    int fields;           /* of the row in hand */
-    struct header row;    /* its names, if any */
+    int fields;        /* of the row in hand */
+    struct header row; /* its names, if any */
     bool comment;
     const char *bad_name; /* of its first value that is no number */
     char bad_text[48];
@@ -202,7 +202,8 @@ static void begin_pass(struct reader *reader, struct csv_parser *parser, char se
     csv_set_realloc_func(parser, grow_field);
 }
 
-static yoke_status find_header(struct reader *reader, const char *path, const char *text, size_t size)
+static yoke_status find_header(struct reader *reader, const char *path, const char *text,
+                               size_t size)
 {
     const struct table_spec *spec = reader->spec;
     for (const char *separator = ",;\t| "; *separator && reader->header.found < spec->count;
@@ -227,8 +228,8 @@ static yoke_status find_header(struct reader *reader, const char *path, const ch
                  path, missing);
     YOKE_REQUIRE(!missing[0], YOKE_ERR_INPUT, "%s:%" PRId64 ": the header has no column %s", path,
                  header->line, missing);
-    YOKE_REQUIRE(!header->repeated, YOKE_ERR_INPUT, "%s:%" PRId64 ": two columns are named %s", path,
-                 header->line, header->repeated);
+    YOKE_REQUIRE(!header->repeated, YOKE_ERR_INPUT, "%s:%" PRId64 ": two columns are named %s",
+                 path, header->line, header->repeated);
     return YOKE_OK;
 }
 
@@ -243,7 +244,8 @@ static yoke_status read_file(struct reader *reader, const char *path, FILE *file
     struct csv_parser parser;
     begin_pass(reader, &parser, reader->header.separator, false);
     bool closed = true;
-    for (; size > 0 && closed && reader->status == YOKE_OK; size = fread(block, 1, BLOCK_BYTES, file))
+    for (; size > 0 && closed && reader->status == YOKE_OK;
+         size = fread(block, 1, BLOCK_BYTES, file))
         closed = csv_parse(&parser, block, size, on_field, on_row, reader) == size;
     const int error = ferror(file) ? errno : 0;
     /* An open quotation would otherwise take in the rest of the file without a word. */

@@ -112,9 +112,10 @@ static yoke_status run_nbody(struct run *run, struct nbody *nbody, struct bodies
     const struct simulation *simulation = &nbody->simulation;
     run->parameters = json_pack(
         "{so? so? sI sf sf sf sI ss}", "file", nbody->input ? json_string(nbody->input) : NULL,
-        "seed", nbody->input ? NULL : json_integer(nbody->seed), "bodies", (json_int_t)bodies->count,
-        "softening", simulation->softening, "gravity", simulation->gravity, "dt", simulation->dt,
-        "steps", (json_int_t)simulation->steps, "precision", precision_name(simulation->precision));
+        "seed", nbody->input ? NULL : json_integer(nbody->seed), "bodies",
+        (json_int_t)bodies->count, "softening", simulation->softening, "gravity",
+        simulation->gravity, "dt", simulation->dt, "steps", (json_int_t)simulation->steps,
+        "precision", precision_name(simulation->precision));
     /* The forces are computed at the start too. */
     run->work = (double)bodies->count * (double)bodies->count * (double)(simulation->steps + 1);
     run->unit = "interactions/s";

@@ -114,8 +114,8 @@ static yoke_status integrate(const struct system *system)
 {
     const struct simulation *simulation = system->simulation;
     const struct units *units = &system->units;
-    const double kick = ldexp(simulation->gravity, units->mass - 2 * units->length - units->speed) *
-                        simulation->dt;
+    const double kick =
+        ldexp(simulation->gravity, units->mass - 2 * units->length - units->speed) * simulation->dt;
     const double drift = ldexp(simulation->dt, units->speed - units->length);
     const struct gravity_args softening = {ldexp(simulation->softening, -units->length)};
 
@@ -154,9 +154,9 @@ static yoke_status report_energies(struct run *run, const struct system *system)
     for (int i = 0; i < 2; i++) {
         struct leapfrog_energy energy;
         YOKE_TRY(yoke_array_read(system->energies[i], 0, 1, &energy));
-        totals[i] = ldexp(energy.kinetic, units->mass + 2 * units->speed) +
-                    ldexp(system->simulation->gravity * energy.potential,
-                          2 * units->mass - units->length);
+        totals[i] =
+            ldexp(energy.kinetic, units->mass + 2 * units->speed) +
+            ldexp(system->simulation->gravity * energy.potential, 2 * units->mass - units->length);
     }
     YOKE_TRY(run_result(run, "energy_initial", totals[0]));
     return run_result(run, "energy_final", totals[1]);
@@ -182,8 +182,9 @@ yoke_status nbody_simulate(struct run *run, const struct simulation *simulation,
     struct system system = {.simulation = simulation,
                             .units = choose_units(simulation, bodies),
                             .gravity = GRAVITY[simulation->precision],
-                            .leapfrog = simulation->precision == PRECISION_SINGLE ? &leapfrog_single
-                                                                                  : &leapfrog_double};
+                            .leapfrog = simulation->precision == PRECISION_SINGLE
+                                            ? &leapfrog_single
+                                            : &leapfrog_double};
     const yoke_status status = run_system(run, &system, bodies);
     free(system.staged);
     return status;

@@ -39,7 +39,8 @@ static error_t parse_size(const char *text, int64_t size[3])
     if (axes == 1)
         size[1] = size[2] = size[0];
     if (*end || axes == 2 || size[0] < 1 || size[1] < 1 || size[2] < 1)
-        return OPTION_ERROR("--size takes positive whole numbers, as NXxNYxNZ or N, not '%s'", text);
+        return OPTION_ERROR("--size takes positive whole numbers, as NXxNYxNZ or N, not '%s'",
+                            text);
     if (size[0] > HEAT_WIDEST || size[1] > HEAT_WIDEST || size[2] > MOST_PLANES)
         return OPTION_ERROR("--size %s is too large: NX and NY go up to %d, and NZ to 2^31", text,
                             HEAT_WIDEST);
@@ -101,7 +102,8 @@ static yoke_status simulate(struct run *run, const struct stencil *stencil)
     const int alignment = HEAT_ROW_ALIGNMENT / (int)heat->cell_size;
     struct heat_args args = {.nx = (int)stencil->size[0],
                              .ny = (int)stencil->size[1],
-                             .pitch = ((int)stencil->size[0] + alignment - 1) / alignment * alignment,
+                             .pitch =
+                                 ((int)stencil->size[0] + alignment - 1) / alignment * alignment,
                              .rate = RATE,
                              .amplitude = 1};
     const size_t plane = (size_t)args.pitch * (size_t)args.ny * heat->cell_size;
@@ -111,8 +113,8 @@ static yoke_status simulate(struct run *run, const struct stencil *stencil)
     yoke_array *next = NULL;
     yoke_array *table = NULL;
     yoke_array *difference = NULL;
-    YOKE_TRY(yoke_domain_create(run->runtime,
-                                &(yoke_domain_spec){.count = stencil->size[2], .halo = 1}, &planes));
+    YOKE_TRY(yoke_domain_create(
+        run->runtime, &(yoke_domain_spec){.count = stencil->size[2], .halo = 1}, &planes));
     YOKE_TRY(yoke_array_create(planes, plane, &field));
     YOKE_TRY(yoke_array_create(planes, plane, &next));
     YOKE_TRY(make_table(run->runtime, stencil->size, &table));
@@ -149,8 +151,8 @@ yoke_status stencil_main(struct run *run, int argc, char **argv)
 
     const int64_t *size = stencil.size;
     run->parameters = json_pack("{s[III] sI ss}", "size", (json_int_t)size[0], (json_int_t)size[1],
-                                (json_int_t)size[2], "steps", (json_int_t)stencil.steps, "precision",
-                                precision_name(stencil.precision));
+                                (json_int_t)size[2], "steps", (json_int_t)stencil.steps,
+                                "precision", precision_name(stencil.precision));
     run->work = (double)size[0] * (double)size[1] * (double)size[2] * (double)stencil.steps;
     run->unit = "updates/s";
     YOKE_TRY(run_start(run));

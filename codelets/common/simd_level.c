@@ -21,8 +21,8 @@ __attribute__((constructor)) static void choose(void)
                      : SIMD_AVX2;
 #endif
     const char *limit = getenv("YOKE_SIMD");
-    for (enum simd_level level = SIMD_PLAIN; limit && level < chosen; level++)
-        if (strcmp(limit, simd_name(level)) == 0)
+    for (enum simd_level level = SIMD_PLAIN; limit && level < SIMD_AVX512; level++)
+        if (level < chosen && strcmp(limit, simd_name(level)) == 0)
             chosen = level;
 }
 

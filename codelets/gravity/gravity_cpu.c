@@ -1,10 +1,10 @@
 #include "codelets/gravity/gravity_math.h"
 
 enum {
-    RUN = 512,                              /* sources, which stay in the first cache */
-    VECTORS = VECTOR_BYTES == 64 ? 2 : 1,   /* of targets at once, as the registers allow */
-    GROUP = VECTORS * LANES,                /* targets at once */
-    BLOCK = 2048 /* targets that share the making of a run */
+    RUN = 512,                            /* sources, which stay in the first cache */
+    VECTORS = VECTOR_BYTES == 64 ? 2 : 1, /* of targets at once, as the registers allow */
+    GROUP = VECTORS * LANES,              /* targets at once */
+    BLOCK = 2048                          /* targets that share the making of a run */
 };
 
 struct run {
@@ -43,8 +43,9 @@ HOST_DEVICE void pull_group(const yoke_call *call, const struct run *run, int64_
         for (int k = 0; k < SUMS; k++)
             sums[k] = staged[i / LANES].sums[k][i % LANES];
         const int64_t in_run = call->first + first + i - run->first;
-        gravity_collect(&pulls[i], sums, in_run >= 0 && in_run < run->count ? (fast)bodies[i].at[3] : 0,
-                        softening, potential);
+        gravity_collect(&pulls[i], sums,
+                        in_run >= 0 && in_run < run->count ? (fast)bodies[i].at[3] : 0, softening,
+                        potential);
     }
 }
 

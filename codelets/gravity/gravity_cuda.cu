@@ -8,8 +8,8 @@
 enum {
     THREADS = 128,
     RUN = 2 * THREADS, // sources in shared memory
-    UNROLL = 8,
-    RESIDENT = 4 // blocks on a multiprocessor
+    UNROLL = 16,
+    RESIDENT = 3 // blocks on a multiprocessor
 };
 
 struct pairs {
@@ -20,6 +20,7 @@ struct pairs {
     int64_t stretch;   // pairs of a block
     int64_t length;    // pairs of all tiles
     double softening;
+    fast softening2;
     quad *partials; // a tile's worth for each slot; block b puts tile t in slot b + t
 };
 
@@ -27,7 +28,6 @@ template <int EACH, bool WITH_POTENTIAL>
 static __device__ void pull_tile(const pairs &pairs, int64_t tile, int64_t from, int64_t to)
 {
     __shared__ source run[RUN];
-    const fast softening2 = gravity_softening_squared(pairs.softening);
     const int64_t first = tile * EACH * THREADS + threadIdx.x;
     targets bodies[EACH];
     fast masses[EACH];
@@ -46,7 +46,8 @@ static __device__ void pull_tile(const pairs &pairs, int64_t tile, int64_t from,
         const int count = (int)min(to - from, (int64_t)RUN);
         __syncthreads();
         for (int j = (int)threadIdx.x; j < count; j += THREADS)
-            run[j] = gravity_source(from + j < pairs.source_count ? pairs.sources[from + j] : quad{});
+            run[j] =
+                gravity_source(from + j < pairs.source_count ? pairs.sources[from + j] : quad{});
         __syncthreads();
 #pragma unroll
         for (int e = 0; e < EACH; e++)
@@ -58,7 +59,7 @@ static __device__ void pull_tile(const pairs &pairs, int64_t tile, int64_t from,
                 const source other = run[j + u];
 #pragma unroll
                 for (int e = 0; e < EACH; e++)
-                    gravity_pull(&bodies[e], &other, softening2, WITH_POTENTIAL);
+                    gravity_pull(&bodies[e], &other, pairs.softening2, WITH_POTENTIAL);
             }
 #pragma unroll
         for (int e = 0; e < EACH; e++) {
@@ -121,15 +122,19 @@ template <int EACH, bool WITH_POTENTIAL> static void launch(const yoke_call *cal
         pairs.row = divide_up(visitors.count, UNROLL) * UNROLL;
         pairs.length = divide_up(pairs.target_count, tile_size) * pairs.row;
         pairs.softening = args_of<gravity_args>(call).softening;
+        pairs.softening2 = gravity_softening_squared(pairs.softening);
         pairs.partials = static_cast<quad *>(call->scratch);
         // More waves even out the multiprocessors, and fewer leave less to add up.
         const int64_t waves = clamp(pairs.length / wave / (8 * RUN), 1, half_the_slots / wave);
-        pairs.stretch = clamp(divide_up(pairs.length, waves * wave * UNROLL), 4, INT64_MAX) * UNROLL;
+        pairs.stretch =
+            clamp(divide_up(pairs.length, waves * wave * UNROLL), 2, INT64_MAX) * UNROLL;
 
         pull<EACH, WITH_POTENTIAL>
-            <<<(unsigned)divide_up(pairs.length, pairs.stretch), THREADS, 0, stream_of(call)>>>(pairs);
-        add_up<<<(unsigned)divide_up(4 * pairs.target_count, THREADS), THREADS, 0, stream_of(call)>>>(
-            pairs, tile_size, view_of<quad>(call, 2)[done].at, call->visit == 0);
+            <<<(unsigned)divide_up(pairs.length, pairs.stretch), THREADS, 0, stream_of(call)>>>(
+                pairs);
+        add_up<<<(unsigned)divide_up(4 * pairs.target_count, THREADS), THREADS, 0,
+                 stream_of(call)>>>(pairs, tile_size, view_of<quad>(call, 2)[done].at,
+                                    call->visit == 0);
     }
 }
 

@@ -11,7 +11,7 @@
 
 /* Mixed precision holds a coordinate as the sum of two floats, so that separations keep their
  * digits far from the origin. */
-enum { PARTS = sizeof(real) / sizeof(fast) };
+enum { PARTS = sizeof(real) > sizeof(fast) ? 2 : 1 };
 
 enum { POTENTIAL = 3, COINCIDENT_MASS, SUMS };
 
@@ -27,7 +27,7 @@ struct targets {
 };
 
 /** The floor keeps 1 / r^3 finite at r = 0, where it is multiplied by a separation of 0. */
-HOST_DEVICE fast gravity_softening_squared(double softening)
+static inline fast gravity_softening_squared(double softening)
 {
     return (fast)fmax(softening * softening, sizeof(fast) == sizeof(double) ? 0x1p-600 : 0x1p-80);
 }
@@ -62,9 +62,9 @@ HOST_DEVICE lanes gravity_strength(lanes r2, fast mass)
     const lanes y = lanes_rsqrt(r2);
     const lanes y2 = y * y;
     const lanes strength = mass * y * y2;
-    const lanes e = 1 - r2 * y2;
     if (terms == 1)
         return strength;
+    const lanes e = 1 - r2 * y2;
     if (terms == 2)
         return strength * (1 + e * (fast)1.5);
     if (terms == 3)

@@ -42,7 +42,8 @@ CPU_KERNEL(heat_compare)
         const int64_t z = call->first + row / args.ny;
 #pragma omp simd reduction(max : largest)
         for (int x = 0; x < args.nx; x++) {
-            const double difference = heat_difference(&args, call->views[1].data, cells[x], x, y, z);
+            const double difference =
+                heat_difference(&args, call->views[1].data, cells[x], x, y, z);
             largest = difference > largest ? difference : largest;
         }
     }
@@ -71,9 +72,9 @@ HOST_DEVICE void update_vector(const struct heat_args *args, const struct row *r
         west = lanes_select(lane == (lane_bits)-x, centre, west);
         east = lanes_select(lane >= (lane_bits)(args->nx - 1 - x), centre, east);
     }
-    const lanes next = heat_update(centre, west, east, lanes_load(in + row->south),
-                                   lanes_load(in + row->north), lanes_load(in + row->below),
-                                   lanes_load(in + row->above), (fast)args->rate);
+    const lanes next =
+        heat_update(centre, west, east, lanes_load(in + row->south), lanes_load(in + row->north),
+                    lanes_load(in + row->below), lanes_load(in + row->above), (fast)args->rate);
     lanes_store(row->out + x, next, stream);
 }
 

@@ -51,7 +51,8 @@ static __global__ void fill(planes planes, real *field, const double *table)
     }
 }
 
-static __global__ void compare(planes planes, const real *field, const double *table, double *result)
+static __global__ void compare(planes planes, const real *field, const double *table,
+                               double *result)
 {
     double largest = 0;
     for (column at = own_column(planes); at.z < at.end; at.z++, at.offset += planes.size) {
@@ -91,9 +92,10 @@ static __global__ void __launch_bounds__(THREADS)
 #pragma unroll
         for (int i = 0; i < CELLS; i++) {
             const real right = i + 1 < CELLS ? centre.at[(i + 1) % CELLS] : east;
-            next.at[i] = heat_update(centre.at[i], i > 0 ? centre.at[(i + CELLS - 1) % CELLS] : west,
-                                     at.x + i + 1 < args.nx ? right : centre.at[i], southern.at[i],
-                                     northern.at[i], below.at[i], above.at[i], (fast)args.rate);
+            next.at[i] =
+                heat_update(centre.at[i], i > 0 ? centre.at[(i + CELLS - 1) % CELLS] : west,
+                            at.x + i + 1 < args.nx ? right : centre.at[i], southern.at[i],
+                            northern.at[i], below.at[i], above.at[i], (fast)args.rate);
         }
         *reinterpret_cast<cells *>(out) = next;
         below = centre;

@@ -20,7 +20,7 @@ struct test_args {
     enum test_kind kind;
     int halo;
     uint64_t salt;
-    double seconds; /**< that each item takes on a CPU, at the least */
+    double seconds; /**< that each item takes: at the least on a CPU, and roughly on a GPU */
 };
 
 extern const yoke_codelet test_codelets[KINDS];

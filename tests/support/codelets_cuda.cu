@@ -4,6 +4,10 @@ static __global__ void run_items(yoke_call call, test_args args)
 {
     for (int64_t i = threadIdx.x; i < call.count; i += blockDim.x)
         test_item(&call, &args, i);
+    // A clock of about a gigahertz.
+    for (const long long start = clock64();
+         (double)(clock64() - start) < 1e9 * args.seconds * (double)call.count;) {
+    }
 }
 
 void test_cuda(const yoke_call *call)

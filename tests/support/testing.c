@@ -43,8 +43,8 @@ void testing_begin(int argc, char **argv)
     atexit(remove_folder);
 }
 
-void assert_near(double value, double expected, double tolerance, const char *what, const char *file,
-                 int line)
+void assert_near(double value, double expected, double tolerance, const char *what,
+                 const char *file, int line)
 {
     if (!(fabs(value - expected) <= tolerance))
         FAIL("%s:%d: %s is %.17g, not within %g of %.17g", file, line, what, value, tolerance,

@@ -46,8 +46,8 @@ void testing_begin(int argc, char **argv);
 
 #define ASSERT_NEAR(value, expected, tolerance)                                                    \
     assert_near((value), (expected), (tolerance), #value, __FILE__, __LINE__)
-void assert_near(double value, double expected, double tolerance, const char *what, const char *file,
-                 int line);
+void assert_near(double value, double expected, double tolerance, const char *what,
+                 const char *file, int line);
 
 void assert_contains(const char *text, const char *part);
 

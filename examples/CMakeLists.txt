@@ -1,0 +1,3 @@
+add_executable(smooth smooth.c)
+target_link_libraries(smooth PRIVATE yoke yoke_settings)
+add_test(NAME example.smooth COMMAND smooth)
