@@ -30,7 +30,7 @@ struct balancer {
     int count;
     struct device *devices;
     struct series sharing; /* a shared step's wall time beyond its busiest device */
-    bool timed;
+    int64_t timings;
     double last_epoch; /* all in seconds of this work */
     double elapsed, last_move, next_probe, wasted;
     int eager_moves;
@@ -127,13 +127,14 @@ void balancer_observe(struct balancer *balancer, const struct timing *timing)
             series_add(&balancer->sharing, timing->wall - busiest);
     }
 
-    /* Put the guesses at the others on the scale of this timing. */
+    /* The first timings put the guesses at the other devices on their scale. */
+    if (balancer->timings++ >= SERIES_WINDOW)
+        return;
     const double unit = fmax(timing->busy[largest], 1e-9) / (double)timing->items[largest] *
                         balancer->devices[largest].rate;
     for (int d = 0; d < balancer->count; d++)
         if (!measured(&balancer->devices[d]))
             balancer->devices[d].speed = speed_guess(balancer->devices[d].rate, unit);
-    balancer->timed = true;
 }
 
 bool balancer_informed(const struct balancer *balancer, const int64_t items[])
@@ -198,7 +199,7 @@ static double step_alone(const struct balancer *balancer, int d)
 
 double balancer_step_seconds(const struct balancer *balancer, const int64_t items[])
 {
-    if (!balancer->timed)
+    if (balancer->timings == 0)
         return 0;
     const int owner = sole_owner(balancer, items);
     if (owner >= 0)
@@ -306,8 +307,8 @@ static bool afford(struct balancer *balancer, const struct outlook *outlook, con
 {
     const double now = balancer_step_seconds(balancer, outlook->items);
     const double then = fmax(now, balancer_step_seconds(balancer, to));
-    const double cost =
-        fmax(3 * then, TRIAL_SECONDS) * (1 - now / then) + 2 * move_cost(balancer, outlook, to);
+    const double length = then >= LONG_EPOCH ? then : fmax(3 * then, TRIAL_SECONDS);
+    const double cost = length * (1 - now / then) + 2 * move_cost(balancer, outlook, to);
     if (balancer->wasted + cost > TRIAL_BUDGET * (balancer->elapsed + outlook->steps * now))
         return false;
     balancer->wasted += cost;

@@ -5,6 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* What a GPU's multiprocessor is worth in cores. It errs high, because too much work on the slower
+ * device costs far more than too little. */
+static const double MULTIPROCESSOR_CORES = 7.5;
+
 static int least(int a, int b)
 {
     return a < b ? a : b;
@@ -106,6 +110,7 @@ static void add_team(yoke_runtime *runtime, int first_core, int cores, int worke
     struct device *device = add_device(runtime, runtime->machine.model, first_core, cores, workers);
     snprintf(device->info.name, sizeof device->info.name, "cpu%d", runtime->team_count++);
     device->info.threads = cores;
+    device->guess = cores;
 }
 
 static void add_teams(yoke_runtime *runtime, int cores, int teams)
@@ -165,6 +170,7 @@ yoke_status devices_plan(yoke_runtime *runtime, const yoke_options *options)
         snprintf(device->info.name, sizeof device->info.name, "gpu%d", g);
         device->info.gpu = true;
         device->card = cards[g].number;
+        device->guess = MULTIPROCESSOR_CORES * cards[g].multiprocessors;
     }
     return devices_apply_settings(runtime, options->split, options->slow);
 }

@@ -31,8 +31,9 @@ static void set_variable(struct engine *engine, const char *name, const char *va
     setenv(name, value, 1);
 }
 
-static void set_variables(struct engine *engine, const yoke_options *options)
+static void set_variables(struct engine *engine, const yoke_runtime *runtime)
 {
+    const yoke_options *options = &runtime->options;
     if (!getenv("YOKE_DEBUG"))
         set_variable(engine, "STARPU_SILENT", "1");
     set_variable(engine, "STARPU_PERF_MODEL_DIR", engine->models.folder);
@@ -40,6 +41,8 @@ static void set_variables(struct engine *engine, const yoke_options *options)
     set_variable(engine, "STARPU_WORKERS_NOBIND", "1");
     set_variable(engine, "STARPU_NWORKER_PER_CUDA", "1");
     set_variable(engine, "STARPU_USE_NUMA", "0");
+    if (!runtime->scheduler.starpu)
+        set_variable(engine, "STARPU_CUDA_PIPELINE", (char[]){'0' + POLICY_PIPELINE, 0});
     if (options->gpu_memory) {
         char mebibytes[32];
         snprintf(mebibytes, sizeof mebibytes, "%" PRIu64, (options->gpu_memory >> 20) + 64);
@@ -112,7 +115,7 @@ yoke_status engine_start(yoke_runtime *runtime)
     REQUIRE_MEMORY(engine);
     YOKE_TRY(models_open(&engine->models, runtime->device_count - runtime->team_count,
                          runtime->options.no_cache && runtime->scheduler.starpu));
-    set_variables(engine, &runtime->options);
+    set_variables(engine, runtime);
     struct starpu_conf conf;
     configure(runtime, &conf);
 

@@ -9,6 +9,7 @@ struct gpu;
 
 struct gpu_card {
     int number; /**< CUDA's */
+    int multiprocessors;
     char model[128];
 };
 

@@ -35,6 +35,7 @@ int gpu_survey(struct gpu_card cards[], int most, char *notice, size_t size)
             continue;
         }
         cards[usable].number = number;
+        cards[usable].multiprocessors = card.multiProcessorCount;
         snprintf(cards[usable++].model, sizeof cards->model, "%.127s", card.name);
     }
     return usable;

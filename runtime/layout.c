@@ -7,9 +7,6 @@
 #include <string.h>
 
 static const double GIB = 0x1p30;
-/* A core against a GPU, before either is timed. It errs low, because too much work on the slow
- * device costs far more than too little. */
-static const double CORE_GUESS = 0.001;
 
 enum { MOST_DEVICES = STARPU_NMAXWORKERS, KEPT_BYTES = 32 << 20 };
 
@@ -50,10 +47,8 @@ struct balancer *layout_new_balancer(const yoke_domain *domain)
 {
     const yoke_runtime *runtime = domain->runtime;
     double rates[MOST_DEVICES];
-    for (int d = 0; d < runtime->device_count; d++) {
-        const yoke_device_info *info = &runtime->devices[d].info;
-        rates[d] = info->gpu ? 1 : CORE_GUESS * info->threads;
-    }
+    for (int d = 0; d < runtime->device_count; d++)
+        rates[d] = runtime->devices[d].guess;
     return balancer_create(cut_grains(domain->spec.count, domain->spec.grain),
                            runtime->device_count, rates);
 }

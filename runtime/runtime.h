@@ -25,6 +25,7 @@ struct device {
     struct worker *worker; /**< its first; only a StarPU policy's cores are more than one */
     int workers;
     int card;          /**< a GPU's CUDA number */
+    double guess;      /**< its speed in cores, before anything is timed */
     double share;      /**< from the `split` option */
     int64_t slow_from; /**< the iteration at which `info.slowdown` starts */
     uint64_t held;     /**< bytes of slabs */

@@ -18,6 +18,7 @@ struct queue {
     _Alignas(64) atomic_int length; /* lets an idle worker poll without the lock */
     atomic_int expected;            /* submitted and not finished */
     struct starpu_task_list tasks;
+    int running;       /* popped and not finished */
     double booked;     /* seconds of unsplit tasks given to it and not finished */
     double idle_since; /* microseconds; 0 while it has work */
 };
@@ -226,6 +227,8 @@ static struct starpu_task *pop(unsigned context)
     const int worker = starpu_worker_get_id();
     struct queue *queue = &state.queues[worker];
     struct starpu_task *task = NULL;
+    if (queue->running >= POLICY_PIPELINE - 1)
+        return NULL;
     if ((queue->length > 0 || state.shared.length > 0) && pthread_mutex_trylock(&state.lock) == 0) {
         if (queue->length == 0)
             take_chunk(worker);
@@ -234,10 +237,12 @@ static struct starpu_task *pop(unsigned context)
             dequeue(queue, task);
         pthread_mutex_unlock(&state.lock);
     }
-    if (task)
-        queue->idle_since = 0;
-    else
+    if (!task) {
         rest(worker);
+        return NULL;
+    }
+    queue->idle_since = 0;
+    queue->running++;
     return task;
 }
 
@@ -288,6 +293,7 @@ void policy_done(const struct placement *placement, int worker, double seconds)
         state.queues[worker].booked -= placement->booked;
         pthread_mutex_unlock(&state.lock);
     }
+    state.queues[worker].running--;
     if (placement->fetching)
         policy_keep_awake(-1);
     queue_expecting(placement)->expected--;

@@ -8,6 +8,10 @@
 
 enum { PLACE_EARLIEST = -1, PLACE_CHUNKED = -2 };
 
+/** The length that StarPU's GPU pipeline must have. The policy leaves its last slot empty, because
+ *  a driver whose pipeline is full starts no copy until a kernel ends. */
+#define POLICY_PIPELINE 3
+
 /** What one worker takes for one kind and size of task. */
 struct cost {
     double seconds;

@@ -39,6 +39,8 @@ TEST(malformed_files_are_refused_by_line_and_cause)
         {HEADER "1,2,3,4,5,6\n", "in.csv:2: column vz has no value"},
         {HEADER "1,,3,4,5,6,7\n", "in.csv:2: column x has no value"},
         {HEADER "1,5,2,3,4,5,6,7\n", "in.csv:2: the row has 8 values but the header has 7"},
+        {HEADER "#DIV/0!,2,3,4,5,6,7\n", "in.csv:2: '#DIV/0!' in column m is not a number"},
+        {"id," HEADER "#1,1,2,3,4,5,6,7\n", "in.csv:2: the row may be data or a comment"},
         {HEADER "1,nan,3,4,5,6,7\n", "in.csv:2: 'nan' in column x is not finite"},
         {HEADER "1,1e999,3,4,5,6,7\n", "is not finite"},
         {HEADER "-1,2,3,4,5,6,7\n", "in.csv:2: the mass -1 is negative"},

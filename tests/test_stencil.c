@@ -62,7 +62,7 @@ TEST(the_exact_answer_is_the_one_worked_by_hand)
 TEST(the_answer_survives_moving_cuts)
 {
     const json_t *report =
-        run_app("stencil --size 251x241x199 --steps 60 %s",
+        run_app("stencil --size 101x97x1201 --steps 60 %s",
                 testing_gpu ? "--slow gpu0=300@10" : "--gpus 0 --cpu-teams 2 --slow cpu0=4@10");
     ASSERT_NEAR(result_of(report, "max_error"), 0, 1e-14);
     assert_true(json_integer_value(json_object_get(report, "moves")) > 0);

@@ -34,9 +34,10 @@ struct reader {
 
     int64_t line, row_line;
     bool after_return;
-    int fields;        /* of the row in hand */
-    struct header row; /* its names, if any */
-    bool comment;
+    int fields;           /* of the row in hand */
+    struct header row;    /* its names, if any */
+    bool hashed;          /* it starts with '#' */
+    bool remark;          /* ... which stands alone before a space */
     const char *bad_name; /* of its first value that is no number */
     char bad_text[48];
     const char *bad_cause;
@@ -125,9 +126,13 @@ static void on_field(void *data, size_t length, void *context)
     const bool aligned = reader->separator == ' ';
     if (reader->status != YOKE_OK || (aligned && length == 0))
         return;
-    reader->comment |= reader->fields == 0 && text[0] == '#';
-    if (aligned && reader->fields == 0 && strcmp(text, "#") == 0)
-        return;
+    if (reader->fields == 0 && text[0] == '#') {
+        reader->hashed = true;
+        if (aligned && length == 1) {
+            reader->remark = true;
+            return;
+        }
+    }
     reader->fields += reader->fields < MOST_COLUMNS;
     if (length > 0)
         reader->row.width = reader->fields;
@@ -140,6 +145,12 @@ static void on_field(void *data, size_t length, void *context)
 
 /* ---- Rows ---- */
 
+/* A full row that starts with '#' may be data, such as a spreadsheet's #DIV/0!. */
+static bool is_comment(const struct reader *reader)
+{
+    return reader->remark || (reader->hashed && reader->row.width < reader->header.width);
+}
+
 static yoke_status finish_data_row(struct reader *reader)
 {
     YOKE_REQUIRE(reader->row.width <= reader->header.width, YOKE_ERR_INPUT,
@@ -150,6 +161,8 @@ static yoke_status finish_data_row(struct reader *reader)
     for (int n = 0; n < reader->spec->count; n++)
         YOKE_REQUIRE(reader->row.columns[n], YOKE_ERR_INPUT, "column %s has no value",
                      reader->spec->names[n]);
+    YOKE_REQUIRE(!reader->hashed, YOKE_ERR_INPUT,
+                 "the row may be data or a comment; delete it or its '#'");
     /* With spaces between them, a value left out shifts all those after it. */
     YOKE_REQUIRE(reader->separator != ' ' || reader->row.width == reader->header.width,
                  YOKE_ERR_INPUT, "the row has %d values but the header has %d names",
@@ -167,7 +180,7 @@ static void on_row(int terminator, void *context)
         reader->header.line = reader->row_line;
         reader->header.separator = reader->separator;
     } else if (!reader->searching && reader->row_line > reader->header.line &&
-               reader->row.width > 0 && !reader->comment) {
+               reader->row.width > 0 && !is_comment(reader)) {
         reader->status = finish_data_row(reader);
         if (reader->status != YOKE_OK)
             return;
@@ -177,7 +190,7 @@ static void on_row(int terminator, void *context)
     reader->row_line = reader->line;
     reader->fields = 0;
     reader->row = (struct header){0};
-    reader->comment = false;
+    reader->hashed = reader->remark = false;
     reader->bad_name = NULL;
 }
 

@@ -1,7 +1,7 @@
 /* Reading named columns of numbers from a CSV file, as people and spreadsheets save them.
  *
  * The header is the first line that has all the names, in any order and case; it also settles the
- * separator. Lines before it, blank rows and rows that start with '#' are passed over. */
+ * separator. Lines before it, blank rows and comments after '#' are passed over. */
 #ifndef APPS_TABLE_H
 #define APPS_TABLE_H
 
