@@ -101,7 +101,7 @@ typedef struct yoke_array yoke_array;
 
 typedef struct {
     int64_t count; /**< items, from 1 to 2^48 */
-    int64_t grain; /**< cuts fall on multiples of this, so it is also a piece's least width */
+    int64_t grain; /**< devices, and their threads, get items in multiples of this */
     int64_t halo;  /**< items that YOKE_HALO reaches on each side; at most `count` */
     bool periodic; /**< halos wrap round; otherwise items past the ends read as zero */
     /** Never cut the domain. Its arrays are replicated where they are read, and a task that has
@@ -157,8 +157,8 @@ typedef struct {
     int64_t count;                    /**< how many; at least 1 */
     int64_t total;                    /**< items in the domain */
     int visit;                        /**< with YOKE_PAIRS: 0 for the first block, then 1, 2, ... */
-    int thread;                       /**< CPU: which thread of the team this is */
-    int threads;                      /**< CPU: threads in the team */
+    int slice;                        /**< CPU, for a `sliced` codelet: which slice to compute */
+    int slices;                       /**< and of how many */
     void *stream;                     /**< CUDA: the cudaStream_t to launch on */
     void *scratch; /**< CUDA: YOKE_SCRATCH_BYTES of device memory, undefined on entry */
 } yoke_call;
@@ -168,14 +168,15 @@ typedef void yoke_function(const yoke_call *call);
 /** A kernel. It must stay in place, unchanged, until the runtime stops. */
 typedef struct {
     const char *name;
-    /** A plain loop: each thread of a team is called with its own part of the piece. An unsplit
-     *  task is one call. May be NULL. */
+    /** A plain loop. The threads of a team call it at once, on different items of the piece. An
+     *  unsplit task is one call. May be NULL. */
     yoke_function *cpu;
     /** Launches kernels on the stream, and never allocates or waits. It may be recorded once and
      *  replayed, so it must do nothing else. May be NULL. */
     yoke_function *cuda;
-    /** Every thread is called with the whole piece, and `cpu` divides the work among them. */
-    bool team;
+    /** For items too large to share out: each call of `cpu` gets the whole piece, and does one
+     *  slice of the work on it. Neighbouring slices tend to run on the same thread. */
+    bool sliced;
     size_t args_size;
     yoke_access access[YOKE_MAX_ARRAYS]; /**< one for each array; the rest stay zero */
 } yoke_codelet;

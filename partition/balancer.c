@@ -11,6 +11,7 @@ static const double SHARING_GUESS = 50e-6;  /* seconds a step lost to sharing, u
 static const double CALL_OVERHEAD = 25e-6;  /* seconds of a sliver's time that may not be work */
 static const double TRIAL_BUDGET = 0.008;   /* the part of a run that trials may waste */
 static const double TRIAL_SECONDS = 1.5e-3; /* the least that a trial's three epochs last */
+static const double SHARING_BUDGET = 0.006; /* and that sharing may lose through stalls */
 static const double LEAST_GAIN = 0.003;
 static const double GAIN_TO_STAY_SHARED = 0.003; /* over the best single device */
 static const double GAIN_TO_START_SHARING = 0.01;
@@ -34,6 +35,10 @@ struct balancer {
     double last_epoch; /* all in seconds of this work */
     double elapsed, last_move, next_probe, wasted;
     int eager_moves;
+    double best_alone;    /* a step on the best single device; 0 if none has room */
+    double allowance;     /* for what sharing may lose to that */
+    double deficit;       /* what it has lost */
+    bool shunned;         /* it lost more, and is ruled out until the next probe */
     struct speed *speeds; /* work space */
     int64_t *limits;
 };
@@ -101,8 +106,19 @@ static void observe_device(struct device *device, const struct timing *timing, i
     }
 }
 
+/* The estimates pass over spikes, but a device that often stalls the others still costs time. No
+ * single epoch uses up the allowance, and only a little is saved up from good times. */
+static void count_deficit(struct balancer *balancer, const struct timing *timing)
+{
+    const double lost = (timing->wall - balancer->best_alone) * (double)timing->steps;
+    if (balancer->best_alone > 0 && sole_owner(balancer, timing->items) < 0)
+        balancer->deficit = fmax(balancer->deficit + fmin(lost, 0.45 * balancer->allowance),
+                                 -2 * balancer->allowance);
+}
+
 void balancer_observe(struct balancer *balancer, const struct timing *timing)
 {
+    count_deficit(balancer, timing);
     balancer->last_epoch = timing->wall * (double)timing->steps;
     balancer->elapsed += balancer->last_epoch;
 
@@ -178,12 +194,12 @@ static void prepare_speeds(struct balancer *balancer, const int64_t capacity[])
             speed_scale(&balancer->speeds[d], caution(balancer, d, all_rates));
 }
 
-/* A shared step by the work space's speeds, each lowered by `doubt` standard errors. */
-static double cautious_step(const struct balancer *balancer, const int64_t items[], double doubt)
+/* A shared step, with each device's time lowered by `doubt` standard errors. */
+static double step_shared(const struct balancer *balancer, const int64_t items[], double doubt)
 {
     double latest = 0;
     for (int d = 0; d < balancer->count; d++) {
-        const struct speed *speed = &balancer->speeds[d];
+        const struct speed *speed = &balancer->devices[d].speed;
         latest = fmax(latest, speed_seconds(speed, (double)items[d]) *
                                   (1 - doubt * series_error(&speed->seconds)));
     }
@@ -202,12 +218,7 @@ double balancer_step_seconds(const struct balancer *balancer, const int64_t item
     if (balancer->timings == 0)
         return 0;
     const int owner = sole_owner(balancer, items);
-    if (owner >= 0)
-        return step_alone(balancer, owner);
-    double latest = 0;
-    for (int d = 0; d < balancer->count; d++)
-        latest = fmax(latest, speed_seconds(&balancer->devices[d].speed, (double)items[d]));
-    return latest + balancer->sharing.value;
+    return owner >= 0 ? step_alone(balancer, owner) : step_shared(balancer, items, 0);
 }
 
 bool balancer_proportion(struct balancer *balancer, const int64_t capacity[], int64_t out[])
@@ -250,6 +261,11 @@ static void give_all(const struct balancer *balancer, int d, int64_t out[])
     out[d] = balancer->total;
 }
 
+static void postpone_probe(struct balancer *balancer)
+{
+    balancer->next_probe = balancer->elapsed + fmin(balancer->elapsed + 2, 30);
+}
+
 static double move_cost(const struct balancer *balancer, const struct outlook *outlook,
                         const int64_t to[])
 {
@@ -261,9 +277,10 @@ static double move_cost(const struct balancer *balancer, const struct outlook *o
 static double best_division(struct balancer *balancer, bool sharing_now, int64_t out[])
 {
     double best = INFINITY;
-    if (split(balancer->total, balancer->count, balancer->speeds, balancer->limits, out) &&
+    if (!balancer->shunned &&
+        split(balancer->total, balancer->count, balancer->speeds, balancer->limits, out) &&
         sole_owner(balancer, out) < 0)
-        best = cautious_step(balancer, out, 0);
+        best = step_shared(balancer, out, 0);
 
     double to_beat = best * (1 + (sharing_now ? GAIN_TO_STAY_SHARED : GAIN_TO_START_SHARING));
     for (int d = 0; d < balancer->count; d++)
@@ -274,18 +291,38 @@ static double best_division(struct balancer *balancer, bool sharing_now, int64_t
     return best;
 }
 
+static void review_sharing(struct balancer *balancer, const struct outlook *outlook)
+{
+    double best = INFINITY;
+    for (int d = 0; d < balancer->count; d++)
+        if (balancer->limits[d] >= balancer->total)
+            best = fmin(best, step_alone(balancer, d));
+    balancer->best_alone = isinf(best) ? 0 : best;
+    balancer->allowance =
+        SHARING_BUDGET * (balancer->elapsed + outlook->steps * balancer->best_alone);
+    if (balancer->deficit > balancer->allowance && !isinf(best)) {
+        balancer->shunned = true;
+        balancer->deficit = 0;
+        postpone_probe(balancer);
+    }
+}
+
 static bool improve(struct balancer *balancer, const struct outlook *outlook, int64_t out[])
 {
     prepare_speeds(balancer, outlook->capacity);
+    review_sharing(balancer, outlook);
     const int owner = sole_owner(balancer, outlook->items);
     const double best = best_division(balancer, owner < 0, out);
     if (isinf(best) || cut_distance(balancer->count, outlook->items, out) == 0)
         return false;
 
+    if (balancer->shunned && owner < 0)
+        return true;
+
     /* Of many noisy estimates the worst looks bad by chance alone, and must not be chased. */
     const bool eager = balancer->eager_moves > 0;
     const double doubt = eager ? 0 : 1 + sqrt(2 * log(balancer->count));
-    const double now = owner < 0 ? cautious_step(balancer, outlook->items, doubt)
+    const double now = owner < 0 ? step_shared(balancer, outlook->items, doubt)
                                  : step_alone(balancer, owner) *
                                        (1 - series_error(&balancer->devices[owner].alone));
     const double gain = 1 - best / now;
@@ -345,7 +382,8 @@ static bool try_idle(struct balancer *balancer, const struct outlook *outlook, i
         !afford(balancer, outlook, out))
         return false;
 
-    balancer->next_probe = balancer->elapsed + fmin(balancer->elapsed + 2, 30);
+    postpone_probe(balancer);
+    balancer->shunned = false;
     for (int d = 0; d < balancer->count; d++)
         if (outlook->items[d] == 0 && out[d] > 0) {
             struct device *device = &balancer->devices[d];

@@ -141,6 +141,7 @@ static void add_call(const struct piece *piece, struct range items, enum zone zo
         op->item_sizes[a] = array->item_size;
     }
     op->split = !domain->spec.whole;
+    op->grain = domain->spec.grain;
     domain->runtime->draft.work += work;
 }
 

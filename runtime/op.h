@@ -37,6 +37,7 @@ struct op {
     size_t item_sizes[YOKE_MAX_ARRAYS];
     unsigned follows; /**< a bit for each view that holds the items being computed */
     bool split;       /**< its items may be divided among threads */
+    int64_t grain;    /**< in multiples of this */
     const yoke_codelet *codelet;
     yoke_call call;
     alignas(16) char args[YOKE_MAX_ARGS];

@@ -10,12 +10,22 @@
 
 enum {
     LINE = 64,
+
+    MOST_SLICES = 24,        /* for each thread */
     SERIAL_BYTES = 64 << 10, /* less is copied sooner by one thread than a team is started */
     SPINS = 1000             /* at a barrier, before offering the core to other programs */
 };
 
+static const double BRIEF_SECONDS = 200e-6;
+
 struct partials {
     _Alignas(LINE) double values[YOKE_MAX_ARRAYS][YOKE_MAX_SCALAR];
+};
+
+struct member {
+    _Alignas(LINE) atomic_int left; /* of its slices, those that no thread has claimed */
+    atomic_int stolen;
+    struct partials partials;
 };
 
 struct team {
@@ -24,8 +34,9 @@ struct team {
     _Alignas(LINE) const yoke_runtime *runtime;
     const struct worker *worker;
     int borrowable;
-    int *cores;                 /* for each thread of the job in hand */
-    struct partials partials[]; /* for each thread */
+    int *cores;        /* for each thread of the job in hand */
+    atomic_bool brief; /* the batch in hand has passes too short for stealing to pay */
+    struct member members[];
 };
 
 static void pause_briefly(void)
@@ -75,49 +86,95 @@ static void combine(double *into, const double *values, size_t bytes, yoke_acces
         into[i] = reduction_combine(reduction, into[i], values[i]);
 }
 
-static void call_codelet(struct team *team, const struct op *op, int thread, int threads)
+static int64_t grains_in(const struct op *op)
 {
-    const yoke_codelet *codelet = op->codelet;
+    return (op->call.count + op->grain - 1) / op->grain;
+}
+
+/* Call the codelet on slice `slice` of `slices`. `partials` stands in for its scalars. */
+static void call_slice(const struct op *op, int slice, int slices, struct partials *partials)
+{
     yoke_call call = op->call;
     call.args = op->args;
-    call.thread = thread;
-    call.threads = threads;
-    struct range part = {0, codelet->team || thread == 0 ? call.count : 0};
-    if (!codelet->team && op->split)
-        part = part_of(call.count, thread, threads);
+    call.slice = slice;
+    call.slices = slices;
+    struct range part = {0, call.count};
+    if (!op->codelet->sliced) {
+        part = part_of(grains_in(op), slice, slices);
+        part = range_overlap((struct range){part.first * op->grain, part.count * op->grain},
+                             (struct range){0, call.count});
+    }
     call.first += part.first;
     call.count = part.count;
-
-    bool reduces = false;
     for (int v = 0; v < op->view_count; v++) {
         yoke_view *view = &call.views[v];
-        if (op->follows >> v & 1) {
+        if (op->follows >> v & 1)
             *view = (yoke_view){(char *)view->data + (size_t)part.first * op->item_sizes[v],
                                 call.first, call.count};
-        } else if (is_reduction(codelet->access[v])) {
-            view->data = team->partials[thread].values[v];
-            reset(view->data, op->item_sizes[v], codelet->access[v]);
-            reduces = true;
-        }
+        else if (is_reduction(op->codelet->access[v]))
+            view->data = partials->values[v];
     }
     if (call.count > 0)
-        codelet->cpu(&call);
-    if (!reduces)
+        op->codelet->cpu(&call);
+}
+
+static bool is_shared(const struct op *op)
+{
+    return op->kind == OP_CALL ? op->split || op->codelet->sliced : op->bytes > SERIAL_BYTES;
+}
+
+static bool reduces(const struct op *op)
+{
+    for (int v = 0; v < op->view_count; v++)
+        if (is_reduction(op->codelet->access[v]))
+            return true;
+    return false;
+}
+
+/* One slice for each thread, so that a sum is the same in every run. */
+static void call_evenly(struct team *team, const struct op *op, int thread, int threads)
+{
+    const yoke_access *access = op->codelet->access;
+    struct partials *own = &team->members[thread].partials;
+    for (int v = 0; v < op->view_count; v++)
+        if (is_reduction(access[v]))
+            reset(own->values[v], op->item_sizes[v], access[v]);
+    if (is_shared(op) || thread == 0)
+        call_slice(op, thread, is_shared(op) ? threads : 1, own);
+    if (!reduces(op))
         return;
 
     barrier(team, threads);
     for (int v = 0; thread == 0 && v < op->view_count; v++)
-        for (int t = 0; is_reduction(codelet->access[v]) && t < threads; t++)
-            combine(op->call.views[v].data, team->partials[t].values[v], op->item_sizes[v],
-                    codelet->access[v]);
+        for (int t = 0; is_reduction(access[v]) && t < threads; t++)
+            combine(op->call.views[v].data, team->members[t].partials.values[v], op->item_sizes[v],
+                    access[v]);
 }
 
-static void run_op(struct team *team, const struct op *op, int thread, int threads)
+/* Cores run at unequal speeds on a busy machine. So each thread works through a few slices of its
+ * own, and then takes what the others have left, from the far end. */
+static void call_stealing(struct team *team, const struct op *op, int thread, int threads)
+{
+    const double fit = ceil((double)grains_in(op) / threads);
+    const int each = op->codelet->sliced ? MOST_SLICES : (int)fmin(MOST_SLICES, fit);
+    team->members[thread].stolen = 0;
+    team->members[thread].left = each;
+    for (int i = 0; team->members[thread].left-- > 0; i++)
+        call_slice(op, thread * each + i, threads * each, NULL);
+    for (int other = (thread + 1) % threads; other != thread; other = (other + 1) % threads) {
+        struct member *victim = &team->members[other];
+        while (victim->left > 0 && victim->left-- > 0)
+            call_slice(op, (other + 1) * each - 1 - victim->stolen++, threads * each, NULL);
+    }
+}
+
+static void run_op(struct team *team, const struct op *op, int thread, int threads, bool brief)
 {
     char *to = op->call.views[0].data;
     const char *from = op->call.views[1].data;
     if (op->kind == OP_CALL) {
-        call_codelet(team, op, thread, threads);
+        const bool evenly = brief || threads == 1 || !is_shared(op) || reduces(op);
+        (evenly ? call_evenly : call_stealing)(team, op, thread, threads);
     } else if (op->kind == OP_COPY || op->kind == OP_ZERO) {
         const struct range part = part_of((int64_t)op->bytes, thread, threads);
         if (op->kind == OP_COPY)
@@ -133,18 +190,25 @@ static void run_op(struct team *team, const struct op *op, int thread, int threa
 
 static void run_program(struct team *team, const struct program *program, int thread, int threads)
 {
-    for (int64_t loop = 0; loop < program->loops; loop++)
+    const double start = clock_seconds();
+    bool brief = false;
+    for (int64_t loop = 0; loop < program->loops; loop++) {
+        if (loop == 1 && thread == 0)
+            team->brief = clock_seconds() - start < BRIEF_SECONDS * program->count;
         for (int i = 0; i < program->count; i++) {
             if (loop > 0 || i > 0)
                 barrier(team, threads);
-            run_op(team, &program->ops[i], thread, threads);
+            if (loop == 1 && i == 0)
+                brief = team->brief;
+            run_op(team, &program->ops[i], thread, threads, brief);
         }
+    }
 }
 
 static bool needs_team(const struct program *program)
 {
     for (const struct op *op = program->ops; op < program->ops + program->count; op++)
-        if (op->kind == OP_CALL ? op->split || op->codelet->team : op->bytes > SERIAL_BYTES)
+        if (is_shared(op))
             return true;
     return false;
 }
@@ -193,12 +257,13 @@ yoke_status team_open(yoke_runtime *runtime, struct worker *worker)
     const bool last = worker->device == &runtime->devices[runtime->team_count - 1];
     const int borrowable = last ? runtime->spare_cores : 0;
     const size_t most = (size_t)worker->threads + (size_t)borrowable;
-    struct team *team = aligned_alloc(LINE, sizeof *team + most * sizeof(struct partials));
+    struct team *team = aligned_alloc(LINE, sizeof *team + most * sizeof(struct member));
     REQUIRE_MEMORY(team);
     *team = (struct team){.runtime = runtime,
                           .worker = worker,
                           .borrowable = borrowable,
                           .cores = calloc(most, sizeof(int))};
+    memset(team->members, 0, most * sizeof(struct member));
     worker->team = team;
     REQUIRE_MEMORY(team->cores);
     memcpy(team->cores, worker->cores, (size_t)worker->threads * sizeof(int));

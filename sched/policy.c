@@ -167,17 +167,20 @@ static int chunk_size(struct starpu_task *tile, int worker)
 
 static void take_chunk(int worker)
 {
-    /* Tiles whose data is already here go first. */
+    /* A chunk holds one kind of tile. Those whose data is already here go first. */
+    const struct cost *kind = NULL;
     int wanted = -1;
     for (int local = 1; local >= 0 && wanted < 0; local--) {
         struct starpu_task *next = NULL;
         for (struct starpu_task *tile = starpu_task_list_begin(&state.shared.tasks);
              tile && wanted != 0; tile = next) {
             next = starpu_task_list_next(tile);
-            if (!can_run(tile, worker) || (local && !inputs_present(tile, worker)))
+            if ((kind && placement_of(tile)->costs != kind) || !can_run(tile, worker) ||
+                (local && !inputs_present(tile, worker)))
                 continue;
-            if (wanted < 0)
+            if (!kind)
                 wanted = chunk_size(tile, worker);
+            kind = placement_of(tile)->costs;
             if (wanted > 0) {
                 dequeue(&state.shared, tile);
                 enqueue(&state.queues[worker], tile);

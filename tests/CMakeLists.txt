@@ -2,6 +2,15 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 set(YOKE_REFERENCE_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
     "Reference results from other programs; their tests are skipped if it is missing")
 
+set(test_environment YOKE_REFERENCE_DATA=${YOKE_REFERENCE_DATA}
+                     XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+if(YOKE_SANITIZE)
+  # hwloc's PCI plugin leaks, and is unloaded before a suppression could name it.
+  list(APPEND test_environment HWLOC_PLUGINS_PATH=/nonexistent ASAN_OPTIONS=protect_shadow_gap=0
+       LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt:print_suppressions=0)
+endif()
+set(test_environment ${test_environment} PARENT_SCOPE)
+
 add_library(test_support STATIC support/command.c support/testing.c)
 target_link_libraries(test_support PUBLIC yoke yoke_settings PkgConfig::CMOCKA PkgConfig::JANSSON)
 
@@ -21,8 +30,7 @@ function(add_test_program name)
   foreach(devices ${_RUNS})
     add_test(NAME ${name}.${devices} COMMAND test_${name} ${devices})
     set_tests_properties(${name}.${devices} PROPERTIES
-      SKIP_RETURN_CODE 77 TIMEOUT 600 RUN_SERIAL ON
-      ENVIRONMENT "YOKE_REFERENCE_DATA=${YOKE_REFERENCE_DATA};XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache;LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt:print_suppressions=0;ASAN_OPTIONS=protect_shadow_gap=0")
+      SKIP_RETURN_CODE 77 TIMEOUT 600 RUN_SERIAL ON ENVIRONMENT "${test_environment}")
   endforeach()
 endfunction()
 

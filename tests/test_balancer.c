@@ -215,6 +215,16 @@ TEST(one_spike_moves_nothing)
     }
 }
 
+TEST(a_small_helper_that_often_stalls_is_dropped)
+{
+    two_devices(100000, (struct device){.rate = 5e5}, (struct device){.rate = 2e7});
+    const double alone = true_seconds(1, machine.total);
+    for (int left = 200; left > 0; left--)
+        epoch(left, left % 7 ? 1 : 2);
+    assert_int_equal(machine.items[0], 0);
+    ASSERT_NEAR(machine.clock / (200 * alone), 1, 0.02);
+}
+
 TEST(the_edge_of_a_cache_causes_no_oscillation)
 {
     two_devices(10000, (struct device){1e5, 0, 3000, 12}, (struct device){.rate = 1e5});
@@ -269,6 +279,7 @@ TEST_MAIN(cmocka_unit_test(noisy_machines_converge_and_then_stay_put),
           cmocka_unit_test(drifting_machines_are_followed_with_few_moves),
           cmocka_unit_test(a_halved_speed_is_met_within_twenty_steps),
           cmocka_unit_test(one_spike_moves_nothing),
+          cmocka_unit_test(a_small_helper_that_often_stalls_is_dropped),
           cmocka_unit_test(the_edge_of_a_cache_causes_no_oscillation),
           cmocka_unit_test(a_move_that_cannot_repay_itself_is_not_made),
           cmocka_unit_test(a_run_of_one_second_never_loses_to_a_single_device),

@@ -96,7 +96,9 @@ static yoke_status create(struct system *system, yoke_runtime *runtime, int64_t 
 {
     yoke_domain *domain = NULL;
     const size_t item_size = 4 * system->gravity->real_size;
-    YOKE_TRY(yoke_domain_create(runtime, &(yoke_domain_spec){.count = count}, &domain));
+    const yoke_domain_spec spec = {.count = count,
+                                   .grain = count < 128 ? 1 : system->gravity->grain};
+    YOKE_TRY(yoke_domain_create(runtime, &spec, &domain));
     YOKE_TRY(yoke_array_create(domain, item_size, &system->positions));
     YOKE_TRY(yoke_array_create(domain, item_size, &system->velocities));
     YOKE_TRY(yoke_array_create(domain, item_size, &system->pulls));

@@ -18,6 +18,7 @@ struct gravity_args {
 /** Both take: bodies, the same bodies, pulls. */
 struct gravity_codelets {
     size_t real_size;
+    int grain;              /**< the most bodies that a core pulls on at once */
     yoke_codelet force;     /**< leaves the potential 0 */
     yoke_codelet potential; /**< the force too */
 };

@@ -8,7 +8,7 @@ enum {
 };
 
 struct run {
-    struct source sources[RUN];
+    const struct source *sources;
     int64_t first;
     int count;
 };
@@ -59,14 +59,17 @@ HOST_DEVICE void pull_all(const yoke_call *call, bool potential)
     const yoke_view *visitors = &call->views[1];
     if (call->visit == 0)
         memset(call->views[2].data, 0, (size_t)call->count * sizeof(struct quad));
+    struct source made[RUN];
     struct run run;
     for (int64_t block = 0; block < call->count; block += BLOCK) {
         const int64_t end = block + at_most(call->count - block, BLOCK);
         for (int64_t done = 0; done < visitors->count; done += RUN) {
             run.first = visitors->first + done;
             run.count = at_most(visitors->count - done, RUN);
-            for (int j = 0; j < run.count; j++)
-                run.sources[j] = gravity_source(((const struct quad *)visitors->data)[done + j]);
+            /* In one precision throughout, a body is a source as it stands. */
+            run.sources = PARTS == 1 ? (const struct source *)visitors->data + done : made;
+            for (int j = 0; PARTS > 1 && j < run.count; j++)
+                made[j] = gravity_source(((const struct quad *)visitors->data)[done + j]);
             for (int64_t first = block; first < end; first += GROUP)
                 pull_group(call, &run, first, at_most(end - first, GROUP), potential);
         }

@@ -3,16 +3,18 @@
 enum {
     /* A thread sweeps a band of rows through the planes. Three bands stay in its cache. */
     BAND_BYTES = 192 << 10,
+    /* How far ahead to fetch the one plane that comes from memory. */
+    PREFETCH_BYTES = 4096,
     /* Output larger than this leaves the caches before the next step reads it. */
     STREAM_BYTES = 24 << 20
 };
 
-/* The calling thread's part of the piece's rows: [*row, *end). */
+/* The call's slice of the piece's rows: [*row, *end). */
 static void own_rows(const yoke_call *call, int ny, int64_t *row, int64_t *end)
 {
     const int64_t rows = call->count * ny;
-    *row = rows * call->thread / call->threads;
-    *end = rows * (call->thread + 1) / call->threads;
+    *row = rows * call->slice / call->slices;
+    *end = rows * (call->slice + 1) / call->slices;
 }
 
 CPU_KERNEL(heat_fill)
@@ -62,6 +64,8 @@ HOST_DEVICE void update_vector(const struct heat_args *args, const struct row *r
                                bool at_wall, bool stream)
 {
     const real *in = row->in + x;
+    if (stream)
+        __builtin_prefetch(in + row->above + PREFETCH_BYTES / sizeof(real), 0, 2);
     const lanes centre = lanes_load(in);
     lanes west = lanes_load(in - 1);
     lanes east = lanes_load(in + 1);
