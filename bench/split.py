@@ -26,6 +26,7 @@ NEVER_LOSES = 0.98
 ADDS_UP_MATCHED = 0.95
 ADDS_UP_FULL = 0.6
 ADAPTS = 0.95
+COMPUTE_BOUND = {"nbody"}
 
 
 @dataclass
@@ -57,13 +58,13 @@ def capture(command: list[str]) -> str:
     return done.stdout
 
 
-def cpu_share(report: Report, key: str) -> float:
-    return sum(device[key] or 0 for device in report["devices"] if device["kind"] == "cpu")
+def cpu_share(report: Report) -> float:
+    return sum(device["work_share"] for device in report["devices"] if device["kind"] == "cpu")
 
 
-def later_step_seconds(report: Report, step: int = 0, seconds: float = 0) -> float:
-    """The time of a step in the part of a run that is past both a step and a time."""
-    marks = [mark for mark in report["progress"] if mark[0] >= step and mark[1] >= seconds]
+def later_step_seconds(report: Report, step: int) -> float:
+    """The time of a step, from `step` on."""
+    marks = [mark for mark in report["progress"] if mark[0] >= step]
     if len(marks) < 3:
         return float(report["seconds"]["compute"] / (report["parameters"]["steps"] + 1))
     return float((marks[-1][1] - marks[0][1]) / (marks[-1][0] - marks[0][0]))
@@ -98,28 +99,45 @@ class Bench:
             for contender in contenders[:: -1 if turn % 2 else 1]:
                 contender.reports.append(self.run(contender.options, contender.steps))
 
-    def hand_splits(self, near: float, steps: int) -> list[Contender]:
-        """Shares for the cores on both sides of `near`."""
+    def hand_splits(self, near: float) -> list[Contender]:
+        """Shares for the cores on both sides of `near`, all run for the same steps."""
         reach = 0.3 * min(near, 1 - near) * (1 - min(near, 1 - near)) ** 2
         count = self.args.hand
         shares = [near + reach * (2 * i - count + 1) / max(1, count - 1) for i in range(count)]
         options = ["--cpu-teams", "1", *self.slow, "--split"]
-        return [
-            Contender(f"by hand, {s:.1%}", [*options, f"cpu0={s:.6f},gpu0={1 - s:.6f}"], steps)
+        splits = [
+            Contender(f"by hand, {s:.1%}", [*options, f"cpu0={s:.6f},gpu0={1 - s:.6f}"])
             for s in shares
         ]
+        if splits:
+            self.fit_steps(splits[0])
+        for split in splits:
+            split.steps = splits[0].steps
+        return splits
+
+
+def step_work(report: Report) -> float:
+    """What the rate counts for one step. N-body also computes the forces at the start."""
+    passes = report["parameters"]["steps"] + (report["app"] == "nbody")
+    return float(report["rate"]["value"] * report["seconds"]["compute"] / passes)
+
+
+def steady_rate(report: Report) -> float:
+    """The rate in the second half of a run, when learning and allocating are over."""
+    return step_work(report) / later_step_seconds(report, report["parameters"]["steps"] // 2)
 
 
 def print_table(contenders: list[Contender]) -> None:
     unit = contenders[0].reports[0]["rate"]["unit"]
-    print(f"{'':18}{'G ' + unit:>18}{'least':>9}{'most':>9}{'seconds':>9}{'on cores':>10}  runs")
+    print(f"{'G ' + unit:18}   median    least     most 2nd half  seconds on cores runs")
     for contender in contenders:
-        seconds = statistics.median(report["seconds"]["compute"] for report in contender.reports)
-        share = statistics.median(cpu_share(report, "work_share") for report in contender.reports)
-        print(
-            f"{contender.name:18}{contender.rate / 1e9:18.5g}{min(contender.rates) / 1e9:9.4g}"
-            f"{max(contender.rates) / 1e9:9.4g}{seconds:9.2f}{share:10.1%}{len(contender.rates):6}"
-        )
+        reports = contender.reports
+        steady = statistics.median(map(steady_rate, reports))
+        rates = (contender.rate, min(contender.rates), max(contender.rates), steady)
+        seconds = statistics.median(report["seconds"]["compute"] for report in reports)
+        share = statistics.median(map(cpu_share, reports))
+        columns = "".join(f"{rate / 1e9:9.5g}" for rate in rates)
+        print(f"{contender.name:18}{columns}{seconds:9.2f}{share:9.1%}{len(reports):5}")
 
 
 def print_goal(name: str, value: float, goal: float, note: str = "") -> None:
@@ -136,9 +154,7 @@ def check_adapting(bench: Bench, hybrid: Contender, best_after: float) -> None:
         settled = [m for m in report["progress"] if m[0] >= change + 20 or m[1] >= changed + 1]
         if len(settled) < 3:
             sys.exit("the run is too short to show adapting; raise --seconds")
-        work = report["rate"]["value"] * report["seconds"]["compute"]
-        step_work = work / (hybrid.steps + (report["app"] == "nbody"))
-        ratios.append(step_work / later_step_seconds(report, settled[0][0]) / best_after)
+        ratios.append(step_work(report) / later_step_seconds(report, settled[0][0]) / best_after)
     print_goal("after / (C'/2 + G)", statistics.median(ratios), ADAPTS)
 
 
@@ -178,9 +194,7 @@ def compare(bench: Bench) -> None:
     bench.race(close, args.rounds)
     bench.race([c for c in slower if c not in close], math.ceil(args.rounds / 3))
 
-    rivals = (
-        bench.hand_splits(cores.rate / (cores.rate + gpu.rate), hybrid.steps) if has_gpu else []
-    )
+    rivals = bench.hand_splits(cores.rate / (cores.rate + gpu.rate)) if has_gpu else []
     for policy in filter(None, args.policies.split(",")):
         rivals.append(Contender(policy, ["--sched", policy, *bench.slow]))
         bench.fit_steps(rivals[-1])
@@ -190,16 +204,16 @@ def compare(bench: Bench) -> None:
     print_table(main + ([team] if team else []) + rivals)
     by_hand = [rival for rival in rivals if "--split" in rival.options]
     if by_hand:
-        best = max(by_hand, key=lambda rival: rival.rate)
+        best = max(singles + by_hand, key=lambda rival: rival.rate)
         print(f"{'H / best hand split':22}{hybrid.rate / best.rate:7.3f}   ({best.name})")
     print_goal("H / max(C, G)", hybrid.rate / max(single.rate for single in singles), NEVER_LOSES)
     if team and bench.slow:
         print_goal("H / (C' + G)", hybrid.rate / (team.rate + gpu.rate), ADDS_UP_MATCHED)
         if args.adapt:
             check_adapting(bench, hybrid, team.rate / 2 + gpu.rate)
-    elif team:
+    elif team and args.job[0] in COMPUTE_BOUND:
         gain = (hybrid.rate - gpu.rate) / team.rate
-        print_goal("(H - G) / C'", gain, ADDS_UP_FULL, " if compute-bound")
+        print_goal("(H - G) / C'", gain, ADDS_UP_FULL, " on large problems")
     for peer in args.peer:
         rate = run_peer(peer, gpu.reports[0])
         print_goal("G / peer", gpu.rate / rate, 1, f" ({Path(peer).name}, {rate / 1e9:.5g} G)")

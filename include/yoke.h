@@ -171,8 +171,8 @@ typedef struct {
     /** A plain loop. The threads of a team call it at once, on different items of the piece. An
      *  unsplit task is one call. May be NULL. */
     yoke_function *cpu;
-    /** Launches kernels on the stream, and never allocates or waits. It may be recorded once and
-     *  replayed, so it must do nothing else. May be NULL. */
+    /** Launches kernels on the stream, and never allocates or waits. It may be recorded as a
+     *  CUDA graph, and replayed or dropped, so it must do nothing else. May be NULL. */
     yoke_function *cuda;
     /** For items too large to share out: each call of `cpu` gets the whole piece, and does one
      *  slice of the work on it. Neighbouring slices tend to run on the same thread. */

@@ -139,7 +139,7 @@ void balancer_observe(struct balancer *balancer, const struct timing *timing)
                 observe_device(&balancer->devices[d], timing, d, alone);
                 busiest = fmax(busiest, timing->busy[d]);
             }
-        if (!alone)
+        if (!alone && !cold)
             series_add(&balancer->sharing, timing->wall - busiest);
     }
 

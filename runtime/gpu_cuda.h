@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-enum { KEPT_GRAPHS = 8 };
+enum { KEPT_GRAPHS = 8, KEPT_CODELETS = 256 };
 
 /** Passes of a program, recorded for replay. */
 struct graph {
@@ -26,6 +26,8 @@ struct gpu {
     unsigned long long *stamp; /**< on the device: when the stretched program began */
     struct graph graphs[KEPT_GRAPHS];
     int next_graph;
+    const yoke_codelet *loaded[KEPT_CODELETS];
+    int loaded_count;
 };
 
 #define CUDA_TRY(call)                                                                             \

@@ -84,9 +84,32 @@ static yoke_status find_graph(struct gpu *gpu, const struct program *program, in
     return YOKE_OK;
 }
 
+/* CUDA loads a kernel at its first launch, and waits for running kernels to do so. Behind a long
+ * one, that would keep this thread from driving copies. So a new codelet is first recorded, which
+ * loads its kernels and runs none. */
+static yoke_status load_kernels(struct gpu *gpu, const struct op *op, cudaStream_t stream,
+                                double *start)
+{
+    for (int i = 0; i < gpu->loaded_count; i++)
+        if (gpu->loaded[i] == op->codelet)
+            return YOKE_OK;
+    if (gpu->loaded_count == KEPT_CODELETS)
+        return YOKE_OK;
+    gpu->loaded[gpu->loaded_count++] = op->codelet;
+    cudaGraphExec_t graph = NULL;
+    YOKE_TRY(record(gpu, &(struct program){.ops = op, .count = 1}, 1, stream, &graph));
+    cudaGraphExecDestroy(graph);
+    *start = clock_seconds();
+    return YOKE_OK;
+}
+
 yoke_status gpu_run(struct gpu *gpu, const struct program *program, double *start)
 {
     cudaStream_t stream = starpu_cuda_get_local_stream();
+    for (const struct op *op = program->ops; op < program->ops + program->count; op++)
+        if (op->kind == OP_CALL)
+            YOKE_TRY(load_kernels(gpu, op, stream, start));
+
     int64_t left = program->loops;
     const int64_t per_graph = left / LONG_GRAPH >= REPLAYS_TO_REPAY ? LONG_GRAPH : SHORT_GRAPH;
     cudaGraphExec_t graph = NULL;

@@ -160,7 +160,9 @@ static int chunk_size(struct starpu_task *tile, int worker)
         }
     const double own = costs[worker].seconds;
     const double waiting = state.shared.length;
-    if (own > fastest && own + fetch_seconds(tile, worker) > waiting / others_rate + fastest)
+    /* What it fetches, and what it writes, will be fetched back. */
+    const double copies = 3 * fetch_seconds(tile, worker);
+    if (own > fastest && own + copies > waiting / others_rate + fastest)
         return 0;
     return (int)fmax(1, waiting / (1 + own * others_rate) / 2);
 }

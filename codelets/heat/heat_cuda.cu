@@ -11,17 +11,18 @@ struct alignas(16) cells {
     real at[CELLS];
 };
 
-// The planes of a call. A thread takes its cells in `depth` of them.
+// The planes of a launch. A thread takes its cells in `depth` of them.
 struct planes {
     heat_args args;
-    int64_t first, count, total;
+    int64_t first;
     int64_t size; // cells in a plane
-    int depth;
+    int count, depth;
+    int bottom, top; // the planes at the walls, counted from `first`; or -1
 };
 
 struct column {
     int x, y;
-    int64_t z, end; // planes of the domain
+    int z, end;     // counted from the first plane
     int64_t offset; // of (x, y, z) in a view
 };
 
@@ -29,11 +30,10 @@ static __device__ column own_column(const planes &planes)
 {
     const int x = (int)(blockIdx.x * blockDim.x + threadIdx.x) * CELLS;
     const int y = (int)(blockIdx.y * blockDim.y + threadIdx.y);
-    const int64_t skipped = (int64_t)blockIdx.z * planes.depth;
+    const int z = (int)blockIdx.z * planes.depth;
     const bool inside = x < planes.args.pitch && y < planes.args.ny;
-    const int64_t count = inside ? min(planes.count - skipped, (int64_t)planes.depth) : 0;
-    return {x, y, planes.first + skipped, planes.first + skipped + count,
-            skipped * planes.size + (int64_t)y * planes.args.pitch + x};
+    return {x, y, z, inside ? min(planes.count, z + planes.depth) : z,
+            z * planes.size + (int64_t)y * planes.args.pitch + x};
 }
 
 static __device__ cells load(const real *from)
@@ -46,7 +46,7 @@ static __global__ void fill(planes planes, real *field, const double *table)
     for (column at = own_column(planes); at.z < at.end; at.z++, at.offset += planes.size) {
         cells out;
         for (int i = 0; i < CELLS; i++)
-            out.at[i] = (real)heat_mode(&planes.args, table, at.x + i, at.y, at.z);
+            out.at[i] = (real)heat_mode(&planes.args, table, at.x + i, at.y, planes.first + at.z);
         *reinterpret_cast<cells *>(field + at.offset) = out;
     }
 }
@@ -58,8 +58,8 @@ static __global__ void compare(planes planes, const real *field, const double *t
     for (column at = own_column(planes); at.z < at.end; at.z++, at.offset += planes.size) {
         const cells in = load(field + at.offset);
         for (int i = 0; i < CELLS; i++)
-            largest =
-                fmax(largest, heat_difference(&planes.args, table, in.at[i], at.x + i, at.y, at.z));
+            largest = fmax(largest, heat_difference(&planes.args, table, in.at[i], at.x + i, at.y,
+                                                    planes.first + at.z));
     }
     largest = warp_reduce(largest, [](double a, double b) { return fmax(a, b); });
     // Doubles that are not negative order as their bits do, and lie above any that are.
@@ -67,6 +67,8 @@ static __global__ void compare(planes planes, const real *field, const double *t
         atomicMax(reinterpret_cast<long long *>(result), __double_as_longlong(largest));
 }
 
+// Without the loop over planes it needs few enough registers to fill a multiprocessor.
+template <bool DEEP>
 static __global__ void __launch_bounds__(THREADS)
     step(planes planes, const real *__restrict__ in, real *__restrict__ out)
 {
@@ -79,11 +81,11 @@ static __global__ void __launch_bounds__(THREADS)
     in += at.offset;
     out += at.offset;
 
-    cells below = load(at.z > 0 ? in - planes.size : in);
+    cells below = load(at.z == planes.bottom ? in : in - planes.size);
     cells centre = load(in);
 #pragma unroll 1
-    for (int64_t z = at.z; z < at.end; z++, in += planes.size, out += planes.size) {
-        const cells above = load(z + 1 < planes.total ? in + planes.size : in);
+    for (int z = at.z; z < (DEEP ? at.end : at.z + 1); z++, in += planes.size, out += planes.size) {
+        const cells above = load(z == planes.top ? in : in + planes.size);
         const cells southern = load(in + south);
         const cells northern = load(in + north);
         const real west = in[at.x > 0 ? -1 : 0];
@@ -120,8 +122,10 @@ template <typename Launch> static void cover(const yoke_call *call, int64_t dept
     for (int64_t done = 0; done < call->count; done += MOST_LAYERS * depth) {
         const int64_t count = clamp(call->count - done, 1, MOST_LAYERS * depth);
         grid.z = (unsigned)divide_up(count, depth);
-        launch(planes{args, call->first + done, count, call->total, size, (int)depth}, grid, block,
-               done * size);
+        const int64_t first = call->first + done;
+        const int top = first + count == call->total ? (int)count - 1 : -1;
+        launch(planes{args, first, size, (int)count, (int)depth, first == 0 ? 0 : -1, top}, grid,
+               block, done * size);
     }
 }
 
@@ -150,7 +154,7 @@ CUDA_KERNEL(heat_step)
     const int64_t plane_bytes = (int64_t)args.pitch * args.ny * (int64_t)sizeof(real);
     const int64_t depth = plane_bytes > 6 << 20 ? 32 : clamp((4 << 20) / plane_bytes, 1, 8);
     cover(call, depth, [call](planes planes, dim3 grid, dim3 block, int64_t offset) {
-        step<<<grid, block, 0, stream_of(call)>>>(planes, view_of<real>(call, 0) + offset,
-                                                  view_of<real>(call, 1) + offset);
+        (planes.depth > 1 ? step<true> : step<false>)<<<grid, block, 0, stream_of(call)>>>(
+            planes, view_of<real>(call, 0) + offset, view_of<real>(call, 1) + offset);
     });
 }
