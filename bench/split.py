@@ -90,6 +90,8 @@ class Bench:
             report = self.run(contender.options, steps)
             step_seconds = later_step_seconds(report, steps // 4)
             contender.steps = max(2, math.ceil(1.05 * self.args.seconds / step_seconds))
+            if contender.steps == steps and "--sched cpu" in " ".join(contender.options):
+                contender.reports.append(report)  # Nothing was cold, and it was slow enough.
             if steps * step_seconds > 0.05 * self.args.seconds:
                 return report
             steps = max(2 * steps, contender.steps // 5)
@@ -97,7 +99,8 @@ class Bench:
     def race(self, contenders: list[Contender], rounds: int) -> None:
         for turn in range(rounds):
             for contender in contenders[:: -1 if turn % 2 else 1]:
-                contender.reports.append(self.run(contender.options, contender.steps))
+                if len(contender.reports) <= turn:
+                    contender.reports.append(self.run(contender.options, contender.steps))
 
     def hand_splits(self, near: float) -> list[Contender]:
         """Shares for the cores on both sides of `near`, all run for the same steps."""
@@ -192,13 +195,13 @@ def compare(bench: Bench) -> None:
     # A contender that is far behind needs fewer rounds to be placed.
     close = [c for c in main if c not in slower] + (slower if bench.slow else [])
     bench.race(close, args.rounds)
-    bench.race([c for c in slower if c not in close], math.ceil(args.rounds / 3))
+    bench.race([c for c in slower if c not in close], args.other_rounds)
 
     rivals = bench.hand_splits(cores.rate / (cores.rate + gpu.rate)) if has_gpu else []
     for policy in filter(None, args.policies.split(",")):
         rivals.append(Contender(policy, ["--sched", policy, *bench.slow]))
         bench.fit_steps(rivals[-1])
-    bench.race(rivals, math.ceil(args.rounds / 3))
+    bench.race(rivals, args.other_rounds)
 
     print(" ".join(args.job) + (f", GPU slowed {args.slow_gpu:g}x" if bench.slow else ""))
     print_table(main + ([team] if team else []) + rivals)
@@ -226,7 +229,8 @@ def main() -> None:
     add = parser.add_argument
     add("--yoke", default=str(Path(__file__).resolve().parent.parent / "build" / "yoke"))
     add("--seconds", type=float, default=1, help="length of a run (1)")
-    add("--rounds", type=int, default=9, help="runs of the leaders; others get a third (9)")
+    add("--rounds", type=int, default=9, help="runs of H and those close to it (9)")
+    add("--other-rounds", type=int, default=3, help="runs of the others (3)")
     add("--hand", type=int, default=5, help="hand splits to try around C / (C + G) (5)")
     add("--policies", default="dmdar,dmdas,lws,eager", help="other schedulers, with commas")
     add("--slow-gpu", type=float, default=1, metavar="FACTOR", help="emulate a slower GPU")
@@ -235,8 +239,8 @@ def main() -> None:
     add("--peer", action="append", default=[], help="a binary of NVIDIA's nbody sample")
     add("job", nargs=argparse.REMAINDER, help="an app and its options")
     args = parser.parse_args()
-    if not args.job or args.rounds < 1 or args.seconds <= 0:
-        parser.error("give an app, and positive --rounds and --seconds")
+    if not args.job or min(args.rounds, args.other_rounds) < 1 or args.seconds <= 0:
+        parser.error("give an app, and positive rounds and seconds")
     compare(Bench(args))
 
 

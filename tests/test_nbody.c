@@ -173,6 +173,16 @@ TEST(massless_and_coincident_bodies_work_with_and_without_softening)
         for (int precision = 0; precision < 3; precision++)
             assert_like_model(main_setup(1), precision);
     }
+    /* Coincident bodies that are far apart in the file. */
+    make_cloud(1543, 1, 1, 1, 1);
+    for (int k = POSITION; k < COLUMNS; k++)
+        model.start[1500][k] = model.start[2][k];
+    for (int softened = 1; softened >= 0; softened--) {
+        model.softening *= softened;
+        model.steps = softened;
+        solve();
+        assert_like_model(main_setup(0), 0);
+    }
     /* Two that start and stay together, and a massless third that falls towards them. */
     write_file("in.csv", "m,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n1,0,0,0,0,0,0\n0,2,0,0,0,0,0\n");
     run_app("nbody in.csv --dt 0.5 --steps 1 --output end.csv %s", main_setup(0));

@@ -13,12 +13,17 @@ struct run {
     int count;
 };
 
+static double softening_of(const yoke_call *call)
+{
+    return ((const struct gravity_args *)call->args)->softening;
+}
+
 /* Pull on the call's items [first, first + count), at most a group of them. */
 HOST_DEVICE void pull_group(const yoke_call *call, const struct run *run, int64_t first, int count,
-                            bool potential)
+                            enum pulling pulling)
 {
     const struct quad *bodies = (const struct quad *)call->views[0].data + first;
-    const double softening = ((const struct gravity_args *)call->args)->softening;
+    const double softening = softening_of(call);
     const fast softening2 = gravity_softening_squared(softening);
 
     /* Lanes are filled and emptied in memory, so that the inner loop's copy can be registers. */
@@ -34,7 +39,7 @@ HOST_DEVICE void pull_group(const yoke_call *call, const struct run *run, int64_
 #pragma GCC unroll 2
     for (int j = 0; j < run->count; j++)
         for (int v = 0; v < VECTORS; v++)
-            gravity_pull(&targets[v], &run->sources[j], softening2, potential);
+            gravity_pull(&targets[v], &run->sources[j], softening2, pulling);
     memcpy(staged, targets, sizeof targets);
 
     struct quad *pulls = (struct quad *)call->views[2].data + first;
@@ -45,7 +50,7 @@ HOST_DEVICE void pull_group(const yoke_call *call, const struct run *run, int64_
         const int64_t in_run = call->first + first + i - run->first;
         gravity_collect(&pulls[i], sums,
                         in_run >= 0 && in_run < run->count ? (fast)bodies[i].at[3] : 0, softening,
-                        potential);
+                        pulling != FORCE_ONLY);
     }
 }
 
@@ -70,8 +75,16 @@ HOST_DEVICE void pull_all(const yoke_call *call, bool potential)
             run.sources = PARTS == 1 ? (const struct source *)visitors->data + done : made;
             for (int j = 0; PARTS > 1 && j < run.count; j++)
                 made[j] = gravity_source(((const struct quad *)visitors->data)[done + j]);
-            for (int64_t first = block; first < end; first += GROUP)
-                pull_group(call, &run, first, at_most(end - first, GROUP), potential);
+            for (int64_t first = block; first < end; first += GROUP) {
+                const int count = at_most(end - first, GROUP);
+                if (!potential)
+                    pull_group(call, &run, first, count, FORCE_ONLY);
+                else if (gravity_needs_guard(softening_of(call), call->first + first - run.first,
+                                             count, run.count))
+                    pull_group(call, &run, first, count, GUARDED_POTENTIAL);
+                else
+                    pull_group(call, &run, first, count, PLAIN_POTENTIAL);
+            }
         }
     }
 }

@@ -24,6 +24,23 @@ struct pairs {
     quad *partials; // a tile's worth for each slot; block b puts tile t in slot b + t
 };
 
+template <pulling PULLING, int EACH>
+HOST_DEVICE void pull_run(targets (&bodies)[EACH], const source *run, int count, fast softening2)
+{
+#pragma unroll
+    for (targets &body : bodies)
+        for (fast &sum : body.sums)
+            sum = 0;
+    for (int j = 0; j < count; j += UNROLL)
+#pragma unroll
+        for (int u = 0; u < UNROLL; u++) {
+            const source other = run[j + u];
+#pragma unroll
+            for (targets &body : bodies)
+                gravity_pull(&body, &other, softening2, PULLING);
+        }
+}
+
 template <int EACH, bool WITH_POTENTIAL>
 static __device__ void pull_tile(const pairs &pairs, int64_t tile, int64_t from, int64_t to)
 {
@@ -49,18 +66,13 @@ static __device__ void pull_tile(const pairs &pairs, int64_t tile, int64_t from,
             run[j] =
                 gravity_source(from + j < pairs.source_count ? pairs.sources[from + j] : quad{});
         __syncthreads();
-#pragma unroll
-        for (int e = 0; e < EACH; e++)
-            for (fast &sum : bodies[e].sums)
-                sum = 0;
-        for (int j = 0; j < count; j += UNROLL)
-#pragma unroll
-            for (int u = 0; u < UNROLL; u++) {
-                const source other = run[j + u];
-#pragma unroll
-                for (int e = 0; e < EACH; e++)
-                    gravity_pull(&bodies[e], &other, pairs.softening2, WITH_POTENTIAL);
-            }
+        const int64_t tile_own = tile * EACH * THREADS + pairs.own_shift - from;
+        if (!WITH_POTENTIAL)
+            pull_run<FORCE_ONLY>(bodies, run, count, pairs.softening2);
+        else if (gravity_needs_guard(pairs.softening, tile_own, EACH * THREADS, count))
+            pull_run<GUARDED_POTENTIAL>(bodies, run, count, pairs.softening2);
+        else
+            pull_run<PLAIN_POTENTIAL>(bodies, run, count, pairs.softening2);
 #pragma unroll
         for (int e = 0; e < EACH; e++) {
             const int64_t own = first + e * THREADS + pairs.own_shift;

@@ -15,6 +15,9 @@ enum { PARTS = sizeof(real) > sizeof(fast) ? 2 : 1 };
 
 enum { POTENTIAL = 3, COINCIDENT_MASS, SUMS };
 
+/** What a run computes. With GUARDED_POTENTIAL, sources at a distance of 0 are set apart. */
+enum pulling { FORCE_ONLY, PLAIN_POTENTIAL, GUARDED_POTENTIAL };
+
 /** A body made ready for the inner loop. `at[0][3]` is its mass. */
 struct source {
     alignas(16) fast at[PARTS][4];
@@ -30,6 +33,13 @@ struct targets {
 static inline fast gravity_softening_squared(double softening)
 {
     return (fast)fmax(softening * softening, sizeof(fast) == sizeof(double) ? 0x1p-600 : 0x1p-80);
+}
+
+/** A body's own term may dwarf the rest, and without softening so may that of one coincident with
+ *  it. `own` is where the first of `targets` lies, counted from the first of a run's `sources`. */
+HOST_DEVICE bool gravity_needs_guard(double softening, int64_t own, int targets, int sources)
+{
+    return softening < 0x1p-30 || (own < sources && own + targets > 0);
 }
 
 /* The 24 bits that a float holds. GCC 12 can vectorise a cast to float and back into nothing. */
@@ -73,7 +83,7 @@ HOST_DEVICE lanes gravity_strength(lanes r2, fast mass)
 }
 
 HOST_DEVICE void gravity_pull(struct targets *targets, const struct source *source, fast softening2,
-                              bool potential)
+                              enum pulling pulling)
 {
     lanes d[3];
     for (int k = 0; k < 3; k++) {
@@ -86,8 +96,9 @@ HOST_DEVICE void gravity_pull(struct targets *targets, const struct source *sour
     const lanes strength = gravity_strength(r2, mass);
     for (int k = 0; k < 3; k++)
         targets->sums[k] += strength * d[k];
-    if (potential) {
-        /* A body meets itself too. That term is set apart, since it may dwarf the rest. */
+    if (pulling == PLAIN_POTENTIAL)
+        targets->sums[POTENTIAL] -= strength * r2;
+    if (pulling == GUARDED_POTENTIAL) {
         const lanes zero = {0};
         const lanes distance2 = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
         targets->sums[POTENTIAL] -= lanes_if_zero(distance2, zero, strength * r2);

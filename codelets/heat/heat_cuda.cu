@@ -146,13 +146,15 @@ CUDA_KERNEL(heat_compare)
     });
 }
 
-// Memory is read fastest in order, so blocks stay within a few megabytes of each other and find
-// the planes around them in the L2 cache. Planes too large for that are carried in registers.
+// Memory is read fastest in order, so a block takes one plane and finds the two beside it in the L2
+// cache. Threads carry planes in registers instead when those are too large for the cache, or when
+// the whole field is in it and loads are the limit.
 CUDA_KERNEL(heat_step)
 {
     const heat_args &args = args_of<heat_args>(call);
     const int64_t plane_bytes = (int64_t)args.pitch * args.ny * (int64_t)sizeof(real);
-    const int64_t depth = plane_bytes > 6 << 20 ? 32 : clamp((4 << 20) / plane_bytes, 1, 8);
+    const bool cached = call->count * plane_bytes <= 24 << 20;
+    const int64_t depth = plane_bytes > 6 << 20 ? 32 : cached ? 8 : 1;
     cover(call, depth, [call](planes planes, dim3 grid, dim3 block, int64_t offset) {
         (planes.depth > 1 ? step<true> : step<false>)<<<grid, block, 0, stream_of(call)>>>(
             planes, view_of<real>(call, 0) + offset, view_of<real>(call, 1) + offset);
