@@ -85,7 +85,7 @@ class Bench:
         return report
 
     def fit_steps(self, contender: Contender, steps: int = 2) -> Report:
-        """Choose a contender's steps by trial runs, which also calibrate StarPU's models."""
+        """Choose a contender's steps by trial runs."""
         while True:
             report = self.run(contender.options, steps)
             step_seconds = later_step_seconds(report, steps // 4)
@@ -200,7 +200,8 @@ def compare(bench: Bench) -> None:
     rivals = bench.hand_splits(cores.rate / (cores.rate + gpu.rate)) if has_gpu else []
     for policy in filter(None, args.policies.split(",")):
         rivals.append(Contender(policy, ["--sched", policy, *bench.slow]))
-        bench.fit_steps(rivals[-1])
+        bench.run(rivals[-1].options, 2)  # StarPU calibrates its models.
+        bench.fit_steps(rivals[-1], 6)
     bench.race(rivals, args.other_rounds)
 
     print(" ".join(args.job) + (f", GPU slowed {args.slow_gpu:g}x" if bench.slow else ""))

@@ -223,7 +223,7 @@ typedef struct {
     int threads;         /**< of a team, without the cores that idle GPUs lend it */
     uint64_t memory;     /**< bytes that arrays may take */
     double slowdown;     /**< the factor from `slow`, or 1 */
-    double work_share;   /**< its part of all the items computed */
+    double work_share;   /**< its part of all the items computed; a pair counts as one */
     double final_share;  /**< its part of the latest loop's or task's domain; NaN with tiles */
     double busy_seconds; /**< in tasks */
     uint64_t bytes_in;   /**< copied from other devices and the program */

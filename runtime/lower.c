@@ -129,7 +129,7 @@ static void add_call(const struct piece *piece, struct range items, enum zone zo
         } else if (access == YOKE_PAIRS) {
             seen = domain->cut[visitor];
             op->places[a] = exchange_visitor(array, piece->part, visitor);
-            work = (double)items.count * (double)seen.count / (double)domain->spec.count;
+            work = (double)items.count * (double)seen.count;
         } else {
             seen = items;
             op->places[a] = array_use(array, piece->part, items.first,

@@ -19,6 +19,7 @@ enum {
     LEARNERS = 8,
     LEAST_TASKS = 4, /* in an epoch of single tasks, which may be independent of each other */
     MOST_STEPS = 1 << 20,
+    ROUNDEST_BATCH = 128,
     MOST_DEVICES = STARPU_NMAXWORKERS
 };
 
@@ -233,8 +234,11 @@ static yoke_status open_epoch(struct pacer *pacer, const struct demand *demand, 
         .first = demand->tasks[0].codelet,
         .room = (int64_t)fmin(MOST_STEPS, fmax(ceil(steps), demand->loop ? 1 : LEAST_TASKS)),
         .batched = batched};
-    /* A loop with swaps is back where it began after two steps, and can then reuse its graph. */
-    epoch->room += epoch->room > 1 && epoch->room % 2;
+    /* A batch of a round number of steps is whole replays of one graph. */
+    int64_t round = 1;
+    while (batched && round < ROUNDEST_BATCH && 2 * round <= epoch->room)
+        round *= 2;
+    epoch->room -= epoch->room % round;
     for (int d = 0; d < domain->runtime->device_count; d++)
         epoch->tally.busy[d] = 0;
     return YOKE_OK;
