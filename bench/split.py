@@ -216,7 +216,9 @@ def compare(bench: Bench) -> None:
         if args.adapt:
             check_adapting(bench, hybrid, team.rate / 2 + gpu.rate)
     elif team and args.job[0] in COMPUTE_BOUND:
-        gain = (hybrid.rate - gpu.rate) / team.rate
+        # Pair by pair, because a GPU that warms up drifts by as much as the cores add.
+        pairs = zip(hybrid.rates, gpu.rates, strict=False)
+        gain = statistics.median(h - g for h, g in pairs) / team.rate
         print_goal("(H - G) / C'", gain, ADDS_UP_FULL, " on large problems")
     for peer in args.peer:
         rate = run_peer(peer, gpu.reports[0])

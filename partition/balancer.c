@@ -194,14 +194,16 @@ static void prepare_speeds(struct balancer *balancer, const int64_t capacity[])
             speed_scale(&balancer->speeds[d], caution(balancer, d, all_rates));
 }
 
-/* A shared step, with each device's time lowered by `doubt` standard errors. */
+/* A shared step, with each device's time lowered by `doubt` standard errors. A device with far less
+ * than the average piece gets little benefit of the doubt, since taking from it costs little. */
 static double step_shared(const struct balancer *balancer, const int64_t items[], double doubt)
 {
     double latest = 0;
     for (int d = 0; d < balancer->count; d++) {
         const struct speed *speed = &balancer->devices[d].speed;
-        latest = fmax(latest, speed_seconds(speed, (double)items[d]) *
-                                  (1 - doubt * series_error(&speed->seconds)));
+        const double size = (double)items[d] * balancer->count / (double)balancer->total;
+        const double benefit = fmin(1, 4 * size) * doubt * series_error(&speed->seconds);
+        latest = fmax(latest, speed_seconds(speed, (double)items[d]) * (1 - benefit));
     }
     return latest + balancer->sharing.value;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const double LEAST_SAMPLE = 1e-9;
-static const double LONGEST_AVERAGE = 32;
+static const double LONGEST_AVERAGE = 12;
 static const double LEAST_CHANGE = 0.05; /* smaller ones are left to the running mean */
 
 /* The lower middle of an even number, because a timing errs upward. */
