@@ -5,6 +5,7 @@
  * A chain of empty dependent tasks runs on one worker, through Yoke and through StarPU alone. */
 #include "yoke.h"
 
+#include <malloc.h>
 #include <starpu.h>
 #include <stdio.h>
 #include <string.h>
@@ -116,10 +117,11 @@ static yoke_status watch_memory(void)
     const yoke_loop loop = {&task, 1, {{arrays[0], arrays[1]}}, .iterations = STEPS / 10};
     for (int tenth = 1; tenth <= 10; tenth++) {
         YOKE_TRY(yoke_repeat(&loop, NULL));
+        YOKE_TRY(yoke_wait(runtime));
         struct rusage usage;
         getrusage(RUSAGE_SELF, &usage);
-        if (tenth == 1 || tenth == 10)
-            printf("peak memory after %d steps: %ld KiB\n", tenth * (STEPS / 10), usage.ru_maxrss);
+        printf("after %7d steps: %zu KiB of heap in use, peak resident %ld KiB\n",
+               tenth * (STEPS / 10), mallinfo2().uordblks / 1024, usage.ru_maxrss);
     }
     yoke_stop(&runtime);
     return YOKE_OK;

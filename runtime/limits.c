@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 
 static FILE *open_in(const char *folder, const char *name)
 {
@@ -53,6 +54,10 @@ struct limits limits_read(const char *root)
 {
     double cores = INT_MAX;
     double memory = fmin(0x1p62, 1024 * read_number(root, "proc/meminfo", "MemAvailable:", 0));
+
+    struct rlimit addresses;
+    if (getrlimit(RLIMIT_AS, &addresses) == 0)
+        memory = fmin(memory, (double)addresses.rlim_cur);
 
     FILE *groups = open_in(root, "proc/self/cgroup");
     char line[PATH_MAX];

@@ -21,6 +21,10 @@ target_link_libraries(test_codelets PUBLIC yoke yoke_settings)
 add_executable(faulty support/faulty.c ../apps/common/guard.c)
 target_link_libraries(faulty PRIVATE test_codelets)
 
+add_library(old_driver SHARED support/old_driver.c)
+set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
+                                            LIBRARY_OUTPUT_DIRECTORY old-driver)
+
 # Builds test_NAME.c, and runs it once for each word after RUNS: "cpu" for the cores alone, and
 # "gpu" for the GPU alone and with the cores.
 function(add_test_program name)
@@ -44,3 +48,4 @@ add_test_program(nbody RUNS cpu gpu)
 add_test_program(reference RUNS cpu gpu)
 add_test_program(files RUNS cpu)
 add_test_program(command RUNS cpu gpu)
+target_compile_definitions(test_command PRIVATE WITH_CUDA=$<BOOL:${YOKE_CUDA}>)

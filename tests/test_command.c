@@ -59,6 +59,17 @@ TEST(nothing_runs_on_other_devices_than_those_asked_for)
     assert_contains(read_file("out"), "1 core\n");
 }
 
+TEST(an_old_driver_gets_one_line_with_the_remedy)
+{
+    const char *old = "LD_LIBRARY_PATH=$TESTS/old-driver:$LD_LIBRARY_PATH $YOKE " SMALL " --quiet";
+    if (!WITH_CUDA)
+        skip();
+    assert_int_equal(shell("%s", old), 0);
+    assert_one_line("supports CUDA 11.4 but");
+    assert_int_equal(shell("%s --gpus 1", old), 2);
+    assert_one_line("update the driver");
+}
+
 TEST(the_report_and_the_table_show_the_split)
 {
     const char *devices = testing_gpu ? "--split cpu0=0.25,gpu0=0.75"
@@ -164,6 +175,7 @@ TEST(the_cpu_scheduler_never_starts_cuda)
 
 TEST_MAIN(cmocka_unit_test(bad_usage_gets_one_line_and_status_2),
           cmocka_unit_test(nothing_runs_on_other_devices_than_those_asked_for),
+          cmocka_unit_test(an_old_driver_gets_one_line_with_the_remedy),
           cmocka_unit_test(the_report_and_the_table_show_the_split),
           cmocka_unit_test(two_runs_start_together_on_a_new_machine),
           cmocka_unit_test(a_home_that_cannot_be_written_costs_nothing),

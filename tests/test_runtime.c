@@ -5,6 +5,7 @@
 #include <malloc.h>
 #include <sched.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -296,16 +297,25 @@ TEST(only_faces_cross_between_devices)
     ASSERT_NEAR((double)(after.bytes_out - before.bytes_out), 100 * sizeof(uint64_t), 16);
 }
 
+/* AddressSanitizer replaces malloc, and compute-sanitizer keeps a record of every launch. */
+static bool is_sanitized(void)
+{
+    char command[96];
+    snprintf(command, sizeof command, "grep -qE 'libasan|sanitizer' /proc/%d/maps", getpid());
+    return system(command) == 0;
+}
+
 TEST(memory_stays_flat)
 {
+    if (is_sanitized())
+        skip();
     start((yoke_options){"static", testing_gpu ? "cpu0=0.5,gpu0=0.5" : "cpu0=0.5,cpu1=0.5",
                          .cpu_teams = testing_gpu ? 1 : 2},
           (yoke_domain_spec){.count = 64, .halo = 1});
     smear(2000, 0);
     ASSERT_OK(yoke_wait(runtime));
     const size_t before = mallinfo2().uordblks;
-    if (before == 0) /* A sanitizer has replaced malloc. */
-        skip();
+
     smear(30000, 0);
     ASSERT_OK(yoke_wait(runtime));
     assert_in_range(mallinfo2().uordblks, 0, before + 200000);

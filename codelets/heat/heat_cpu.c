@@ -5,7 +5,7 @@ enum {
     BAND_BYTES = 192 << 10,
     /* How far ahead to fetch the one plane that comes from memory. */
     PREFETCH_BYTES = 4096,
-    /* Output larger than this leaves the caches before the next step reads it. */
+    /* A field larger than this leaves the caches before the next step reads it. */
     STREAM_BYTES = 24 << 20
 };
 
@@ -109,7 +109,7 @@ CPU_KERNEL(heat_step)
     const struct heat_args *args = call->args;
     const int64_t row_bytes = args->pitch * (int64_t)sizeof(real);
     const int64_t band = BAND_BYTES / row_bytes > 4 ? BAND_BYTES / row_bytes : 4;
-    const bool stream = call->count * args->ny * row_bytes > STREAM_BYTES;
+    const bool stream = call->total * args->ny * row_bytes > STREAM_BYTES;
 
     /* Rows are numbered band by band, and plane by plane within a band. */
     int64_t row = 0;
