@@ -38,6 +38,11 @@ static void set_variables(struct engine *engine, const yoke_runtime *runtime)
         set_variable(engine, "STARPU_SILENT", "1");
     set_variable(engine, "STARPU_PERF_MODEL_DIR", engine->models.folder);
     set_variable(engine, "STARPU_HOSTNAME", engine->models.host);
+    /* The heteroprio policy starts afresh, because its file holds only 100 short names. */
+    char names[sizeof engine->models.folder + sizeof engine->models.host + 16];
+    snprintf(names, sizeof names, "%s/%s.heteroprio", engine->models.folder, engine->models.host);
+    remove(names);
+    set_variable(engine, "STARPU_HETEROPRIO_DATA_FILE", names);
     set_variable(engine, "STARPU_WORKERS_NOBIND", "1");
     set_variable(engine, "STARPU_NWORKER_PER_CUDA", "1");
     set_variable(engine, "STARPU_USE_NUMA", "0");
