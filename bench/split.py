@@ -59,7 +59,9 @@ def capture(command: list[str]) -> str:
 
 
 def cpu_share(report: Report) -> float:
-    return sum(device["work_share"] for device in report["devices"] if device["kind"] == "cpu")
+    return float(
+        sum(device["work_share"] for device in report["devices"] if device["kind"] == "cpu")
+    )
 
 
 def later_step_seconds(report: Report, step: int) -> float:

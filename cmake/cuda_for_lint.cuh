@@ -1,24 +1,25 @@
 // clang-tidy cannot read the device headers of a newer CUDA than its own. These declarations stand
 // in for the little that the kernels use.
 #pragma clang system_header
+#include <math.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
 #define __CUDACC__
 #include <__clang_cuda_builtin_vars.h>
 #include <cuda_runtime_api.h>
-#include <stdint.h>
-#include <stdlib.h>
-#undef __noinline__
-
-#pragma clang force_cuda_host_device begin
-#include <math.h>
-#include <string.h>
-#pragma clang force_cuda_host_device end
 
 extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, cudaStream_t = 0);
 extern "C" cudaError_t cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = 0);
 template <typename Kernel> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *, Kernel *);
 template <typename T> __device__ T min(T, T);
+template <typename T> __device__ T max(T, T);
 template <typename T> __device__ T __shfl_down_sync(unsigned, T, int);
 __device__ long long atomicMax(long long *, long long);
 __device__ long long __double_as_longlong(double);
 __device__ long long clock64();
 __device__ void __nanosleep(unsigned);
+__device__ double fabs(double), floor(double), fmax(double, double), fmin(double, double);
+__device__ bool isnan(double);
+__device__ void *memcpy(void *, const void *, size_t);

@@ -52,6 +52,7 @@ static __device__ void pull_tile(const pairs &pairs, int64_t tile, int64_t from,
 #pragma unroll
     for (int e = 0; e < EACH; e++) {
         const source body =
+            // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): small constants
             gravity_source(pairs.targets[min(first + e * THREADS, pairs.target_count - 1)]);
         masses[e] = body.at[0][3];
         for (int part = 0; part < PARTS; part++)
@@ -75,6 +76,7 @@ static __device__ void pull_tile(const pairs &pairs, int64_t tile, int64_t from,
             pull_run<PLAIN_POTENTIAL>(bodies, run, count, pairs.softening2);
 #pragma unroll
         for (int e = 0; e < EACH; e++) {
+            // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): small constants
             const int64_t own = first + e * THREADS + pairs.own_shift;
             const bool met = own >= from && own < min(from + count, pairs.source_count);
             gravity_collect(&pulls[e], bodies[e].sums, met ? masses[e] : 0, pairs.softening,
@@ -137,6 +139,7 @@ template <int EACH, bool WITH_POTENTIAL> static void launch(const yoke_call *cal
         pairs.softening2 = gravity_softening_squared(pairs.softening);
         pairs.partials = static_cast<quad *>(call->scratch);
         // More waves even out the multiprocessors, and fewer leave less to add up.
+        // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): small constants
         const int64_t waves = clamp(pairs.length / wave / (8 * RUN), 1, half_the_slots / wave);
         pairs.stretch =
             clamp(divide_up(pairs.length, waves * wave * UNROLL), 2, INT64_MAX) * UNROLL;
