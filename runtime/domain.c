@@ -126,6 +126,14 @@ void yoke_domain_destroy(yoke_domain **domain)
     *domain = NULL;
 }
 
+int domain_only_piece(const yoke_domain *domain)
+{
+    int part = 0;
+    while (domain->cut[part].count == 0)
+        part++;
+    return part;
+}
+
 int domain_neighbour(const yoke_domain *domain, int part, enum side side)
 {
     const int count = domain->part_count;

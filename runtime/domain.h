@@ -59,6 +59,15 @@ struct yoke_domain {
     struct pacer *pacer;
 };
 
+/** Whether an access writes an array's own items. */
+static inline bool writes(yoke_access access)
+{
+    return access == YOKE_WRITE || access == YOKE_UPDATE;
+}
+
+/** The part that holds a domain which is all in one piece. */
+int domain_only_piece(const yoke_domain *domain);
+
 /** The piece on one side of a part, which may be itself; or -1 at the end of the domain. */
 int domain_neighbour(const yoke_domain *domain, int part, enum side side);
 

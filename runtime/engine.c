@@ -31,6 +31,15 @@ static void set_variable(struct engine *engine, const char *name, const char *va
     setenv(name, value, 1);
 }
 
+/* The heteroprio policy starts afresh, because its file holds only 100 short names. */
+static void reset_heteroprio(struct engine *engine)
+{
+    char names[sizeof engine->models.folder + sizeof engine->models.host + 16];
+    snprintf(names, sizeof names, "%s/%s.heteroprio", engine->models.folder, engine->models.host);
+    remove(names);
+    set_variable(engine, "STARPU_HETEROPRIO_DATA_FILE", names);
+}
+
 static void set_variables(struct engine *engine, const yoke_runtime *runtime)
 {
     const yoke_options *options = &runtime->options;
@@ -38,15 +47,12 @@ static void set_variables(struct engine *engine, const yoke_runtime *runtime)
         set_variable(engine, "STARPU_SILENT", "1");
     set_variable(engine, "STARPU_PERF_MODEL_DIR", engine->models.folder);
     set_variable(engine, "STARPU_HOSTNAME", engine->models.host);
-    /* The heteroprio policy starts afresh, because its file holds only 100 short names. */
-    char names[sizeof engine->models.folder + sizeof engine->models.host + 16];
-    snprintf(names, sizeof names, "%s/%s.heteroprio", engine->models.folder, engine->models.host);
-    remove(names);
-    set_variable(engine, "STARPU_HETEROPRIO_DATA_FILE", names);
     set_variable(engine, "STARPU_WORKERS_NOBIND", "1");
     set_variable(engine, "STARPU_NWORKER_PER_CUDA", "1");
     set_variable(engine, "STARPU_USE_NUMA", "0");
-    if (!runtime->scheduler.starpu)
+    if (runtime->scheduler.starpu)
+        reset_heteroprio(engine);
+    else
         set_variable(engine, "STARPU_CUDA_PIPELINE", (char[]){'0' + POLICY_PIPELINE, 0});
     if (options->gpu_memory) {
         char mebibytes[32];

@@ -130,7 +130,7 @@ void exchange_prepare(yoke_array *array, yoke_access access, struct tally *tally
     struct store *store = &array->store;
     if (array->domain->pieces == 1)
         return;
-    if (access == YOKE_WRITE || access == YOKE_UPDATE) {
+    if (writes(access)) {
         store->faces = (struct export_state){.fresh = store->faces.read};
         store->blocks = (struct export_state){.fresh = store->blocks.read};
         /* The other buffer, so that a device need not wait for a slower one to finish reading. */

@@ -38,11 +38,6 @@ static bool uses(const struct piece *piece, yoke_access access)
     return false;
 }
 
-static bool writes(yoke_access access)
-{
-    return access == YOKE_WRITE || access == YOKE_UPDATE;
-}
-
 static enum starpu_data_access_mode mode_of(yoke_access access)
 {
     return access == YOKE_WRITE ? STARPU_W : access == YOKE_UPDATE ? STARPU_RW : STARPU_R;
@@ -257,8 +252,7 @@ void lower_task(const yoke_task *task, struct tally *tally)
 void lower_into_draft(const yoke_task *task)
 {
     struct piece piece = describe(task, NULL);
-    while (piece.domain->cut[piece.part].count == 0)
-        piece.part++;
+    piece.part = domain_only_piece(piece.domain);
     add_prologue(&piece);
     add_call(&piece, piece.domain->cut[piece.part], ZONE_ALL, 0, piece.part);
 }

@@ -69,10 +69,7 @@ static void submit_batch(struct repeat *repeat, int iterations, int64_t times, s
 {
     if (times == 0)
         return;
-    int owner = 0;
-    while (repeat->domain->cut[owner].count == 0)
-        owner++;
-    domain_begin_job(repeat->domain, owner, NULL, 0, tally);
+    domain_begin_job(repeat->domain, domain_only_piece(repeat->domain), NULL, 0, tally);
     for (int i = 0; i < iterations; i++) {
         for (int t = 0; t < repeat->loop->task_count; t++)
             lower_into_draft(&repeat->loop->tasks[t]);

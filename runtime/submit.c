@@ -5,7 +5,7 @@
 
 static bool changes(yoke_access access)
 {
-    return access == YOKE_WRITE || access == YOKE_UPDATE || is_reduction(access);
+    return writes(access) || is_reduction(access);
 }
 
 static yoke_status check_array(const yoke_task *task, int a)

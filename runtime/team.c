@@ -10,7 +10,6 @@
 
 enum {
     LINE = 64,
-
     MOST_SLICES = 24,        /* for each thread */
     SERIAL_BYTES = 64 << 10, /* less is copied sooner by one thread than a team is started */
     SPINS = 1000             /* at a barrier, before offering the core to other programs */
