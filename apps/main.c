@@ -19,8 +19,9 @@ enum { COMMAND_COUNT = sizeof COMMANDS / sizeof *COMMANDS };
 
 static void print_help(void)
 {
-    puts("Usage: yoke COMMAND [FILE] [OPTION...]\n"
-         "Runs one workload on the cores and GPUs of this machine at once.\n");
+    puts(
+        "Usage: yoke COMMAND [FILE] [OPTION...]\n"
+        "Runs one workload on the cores and GPUs of this machine, or of all ranks under mpirun.\n");
     for (int i = 0; i < COMMAND_COUNT; i++)
         printf("  %-12s%s\n", COMMANDS[i].name, COMMANDS[i].summary);
     puts("\n'yoke COMMAND --help' lists a command's options.");
@@ -47,14 +48,24 @@ static yoke_status dispatch(struct run *run, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    guard_start();
     struct run run = run_begin();
-    yoke_status status = dispatch(&run, argc, argv);
+    /* First, so that MPI's own account of a failed start is not held back. */
+    yoke_status status = yoke_join();
+    const bool alone = status == YOKE_OK && yoke_ranks() == 1;
+    guard_start();
+    if (yoke_rank() > 0 && !freopen("/dev/null", "w", stdout))
+        status = YOKE_FAIL(YOKE_ERR_RUN, "cannot open /dev/null");
+    if (status == YOKE_OK)
+        status = dispatch(&run, argc, argv);
     if (status == YOKE_OK && (fflush(stdout) != 0 || ferror(stdout)))
         status = YOKE_FAIL(YOKE_ERR_RUN, "cannot write to standard output");
+
+    const int failure = run.signal ? 128 + run.signal : status == YOKE_ERR_RUN ? 1 : 2;
+    if (status != YOKE_OK && !alone)
+        yoke_abort(failure, guard_say);
     if (status != YOKE_OK)
         guard_say(yoke_error());
     run_end(&run);
     guard_stop(status == YOKE_OK);
-    return status == YOKE_OK ? 0 : status == YOKE_ERR_RUN ? 1 : 2;
+    return status == YOKE_OK ? 0 : failure;
 }

@@ -8,10 +8,11 @@
 yoke_status devices_main(struct run *run, int argc, char **argv)
 {
     const struct argp argp = {.doc = "Lists the devices that a run with these options would use."};
-    YOKE_TRY(options_parse(run, &argp, NULL, argc, argv));
+    YOKE_TRY(options_parse(run, &argp, NULL, false, argc, argv));
     if (run->helped)
         return YOKE_OK;
-    YOKE_REQUIRE(!run->report, YOKE_ERR_INPUT, "--report is for apps, and 'devices' runs nothing");
+    YOKE_REQUIRE(!run->report && !run->trace, YOKE_ERR_INPUT,
+                 "--report and --trace are for apps, and 'devices' runs nothing");
     YOKE_TRY(run_start(run));
     yoke_run_info info;
     YOKE_TRY(yoke_describe(run->runtime, &info));
@@ -21,10 +22,11 @@ yoke_status devices_main(struct run *run, int argc, char **argv)
         const yoke_device_info *device = &info.devices[d];
         printf("%-8s%-12s%8.1f GiB  %s", device->name, device->cores,
                (double)device->memory / 0x1p30, device->model);
-        if (device->gpu)
-            printf("\n");
-        else
-            printf(" (%s)\n", simd_name(simd_level()));
+        if (!device->gpu && device->rank == 0)
+            printf(" (%s)", simd_name(simd_level()));
+        if (yoke_ranks() > 1)
+            printf(", rank %d", device->rank);
+        printf("\n");
     }
     return YOKE_OK;
 }

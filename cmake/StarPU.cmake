@@ -1,4 +1,4 @@
-# Finds StarPU 1.4 as PkgConfig::STARPU, building it first if given a tarball, and sets
+# Finds StarPU 1.4, with StarPU-MPI, as PkgConfig::STARPU, building it first if given a tarball, and sets
 # STARPU_HAS_CUDA.
 set(YOKE_STARPU_ROOT "" CACHE PATH "The prefix of an installed StarPU 1.4")
 set(YOKE_STARPU_TARBALL "" CACHE FILEPATH "A StarPU 1.4 source tarball, to build into the cache")
@@ -17,16 +17,17 @@ endif()
 
 # pkg-config's answers are cached, and must not outlive the choice of StarPU.
 if(NOT starpu_root STREQUAL "${YOKE_STARPU_IN_USE}")
-  foreach(cached __pkg_config_checked_STARPU pkgcfg_lib_STARPU_starpu-1.4 STARPU_HAS_CUDA)
+  foreach(cached __pkg_config_checked_STARPU pkgcfg_lib_STARPU_starpu-1.4
+                 pkgcfg_lib_STARPU_starpumpi-1.4 STARPU_HAS_CUDA)
     unset(${cached} CACHE)
   endforeach()
   set(YOKE_STARPU_IN_USE "${starpu_root}" CACHE INTERNAL "")
 endif()
 
 list(PREPEND CMAKE_PREFIX_PATH ${starpu_root})
-pkg_check_modules(STARPU IMPORTED_TARGET starpu-1.4>=1.4.3)
+pkg_check_modules(STARPU IMPORTED_TARGET starpu-1.4>=1.4.3 starpumpi-1.4)
 if(NOT STARPU_FOUND)
-  message(FATAL_ERROR "StarPU 1.4 was not found. Run scripts/setup, or pass "
+  message(FATAL_ERROR "StarPU 1.4 with StarPU-MPI was not found. Run scripts/setup, or pass "
                       "-DYOKE_STARPU_ROOT=PREFIX or -DYOKE_STARPU_TARBALL=FILE.")
 endif()
 

@@ -5,7 +5,7 @@
  * others, and copies what crosses between them. docs/api.md is the guide.
  *
  * Call these functions from one thread, and never from a codelet. A process has at most one
- * runtime at a time. */
+ * runtime at a time. Under mpirun, every rank makes the same calls in the same order. */
 #ifndef YOKE_H
 #define YOKE_H
 
@@ -21,10 +21,11 @@ extern "C" {
 #define YOKE_VERSION "0.1.0"
 
 enum {
-    YOKE_MAX_ARRAYS = 8,          /**< arrays in one task */
-    YOKE_MAX_ARGS = 256,          /**< bytes in a task's argument block */
-    YOKE_MAX_SCALAR = 32,         /**< doubles in a scalar */
-    YOKE_SCRATCH_BYTES = 64 << 20 /**< GPU scratch space of a CUDA function */
+    YOKE_MAX_ARRAYS = 8,           /**< arrays in one task */
+    YOKE_MAX_ARGS = 256,           /**< bytes in a task's argument block */
+    YOKE_MAX_SCALAR = 32,          /**< doubles in a scalar */
+    YOKE_SCRATCH_BYTES = 64 << 20, /**< GPU scratch space of a CUDA function */
+    YOKE_MAX_SPANS = 1 << 20       /**< on one rank's timeline; later ones are dropped */
 };
 
 /* ---- Errors ---- */
@@ -72,14 +73,15 @@ typedef struct {
     const char *split;     /**< shares for "static", such as "cpu0=0.1,gpu0=0.9" */
     const char *slow;      /**< devices to slow down, such as "gpu0=40,cpu0=2@100" */
     int tiles;             /**< tiles per domain, for "dynamic" and StarPU's policies */
-    int gpus;              /**< GPUs to use */
-    int cpus;              /**< cores that may compute */
+    int gpus;              /**< GPUs to use, at most, on each rank */
+    int cpus;              /**< cores that may compute, at most, on each rank */
     int cpu_teams;         /**< teams to form from them; by default one per NUMA node */
     uint64_t gpu_memory;   /**< bytes of arrays a GPU may hold; by default what is free */
     bool no_cache;         /**< neither read nor keep what a scheduler learned in other runs */
     /** Called from yoke_repeat, on the caller's thread, as iterations finish. */
     void (*progress)(void *context, int64_t done, int64_t total);
     void *progress_context;
+    bool trace; /**< keep a timeline, for yoke_describe */
 } yoke_options;
 
 /** Start the devices that `options` (or NULL) names. On failure `*out` is NULL. */
@@ -123,10 +125,13 @@ yoke_status yoke_array_create(yoke_domain *domain, size_t item_size, yoke_array 
 /** Create a scalar: a whole array of one item, a struct of `values` doubles, all zero. */
 yoke_status yoke_scalar_create(yoke_runtime *runtime, int values, yoke_array **out);
 
-/** Copy items in, after the tasks submitted so far. `items` is free again on return. */
+/** Copy items in, after the tasks submitted so far. `items` is free again on return. Each rank may
+ *  give other items, or none; but all give the same for a whole array, and wherever they overlap.
+ */
 yoke_status yoke_array_write(yoke_array *array, int64_t first, int64_t count, const void *items);
 
-/** Copy items out, waiting only for the tasks that they depend on. */
+/** Copy items out, waiting only for the tasks that they depend on. Each rank may ask for other
+ *  items, or none. */
 yoke_status yoke_array_read(yoke_array *array, int64_t first, int64_t count, void *items);
 
 /* ---- Codelets ---- */
@@ -206,16 +211,42 @@ typedef struct {
     yoke_array *stop;
     double stop_at;
     int64_t stop_every;
+    /** Optional: asked between iterations, every few milliseconds or as often as their length
+     *  allows. Once it is true on any rank, the loop ends early, at one iteration on all. */
+    bool (*interrupt)(void *context);
+    void *interrupt_context;
 } yoke_loop;
 
 /** Submit the iterations of a loop, balanced as a whole, and batched when one device has them all.
  *  The last may still be running on return. `iterations`, if not NULL, gets their number. */
 yoke_status yoke_repeat(const yoke_loop *loop, int64_t *iterations);
 
+/* ---- Ranks ----
+ *
+ * Tasks and arrays span the ranks by themselves. These are for a program's input and output. */
+
+/** Connect to the other ranks, if mpirun or srun started several. yoke_start does so too. MPI is
+ *  finished when the process exits. */
+yoke_status yoke_join(void);
+
+/** This process's rank, and how many there are; 0 and 1 before joining. */
+int yoke_rank(void);
+int yoke_ranks(void);
+
+/** Replace each value by its YOKE_SUM, YOKE_MAX or YOKE_MIN over the ranks. */
+void yoke_combine(double values[], int count, yoke_access reduction);
+
+/** Copy one rank's bytes to all the others. */
+void yoke_broadcast(int from, void *data, size_t bytes);
+
+/** For main, after a failure on any or all ranks, in place of yoke_stop: end every rank with
+ *  `exit_status`. Just one of the ranks that call this first passes yoke_error() to `say`. */
+__attribute__((noreturn)) void yoke_abort(int exit_status, void (*say)(const char *message));
+
 /* ---- The split ---- */
 
 typedef struct {
-    char name[16];   /**< "cpu0", "gpu0", ... */
+    char name[16];   /**< "cpu0", "gpu0", ..., numbered through the ranks */
     char model[128]; /**< as the hardware names itself */
     char cores[128]; /**< the system's numbers of a team's cores, or of a GPU's driver core */
     bool gpu;
@@ -228,7 +259,15 @@ typedef struct {
     double busy_seconds; /**< in tasks */
     uint64_t bytes_in;   /**< copied from other devices and the program */
     uint64_t bytes_out;
+    uint64_t spilled; /**< bytes of a GPU's pieces that it keeps in main memory */
 } yoke_device_info;
+
+/** A StarPU task; or the moment that a message to or from another rank was complete. */
+typedef struct {
+    char name[44];
+    int device;        /**< among this rank's; -1 for a message */
+    double start, end; /**< seconds from the first submission */
+} yoke_span;
 
 typedef struct {
     const char *scheduler;
@@ -238,7 +277,9 @@ typedef struct {
     int64_t tasks;      /**< StarPU tasks run */
     int64_t moves;      /**< times that a cut moved */
     int device_count;
-    const yoke_device_info *devices;
+    const yoke_device_info *devices; /**< of all ranks, in rank order */
+    int span_count;
+    const yoke_span *spans; /**< of this rank, with the `trace` option */
 } yoke_run_info;
 
 /** Wait for all tasks, and describe the run so far. It is valid until the next call or the stop. */

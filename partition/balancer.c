@@ -22,6 +22,7 @@ struct device {
     struct speed speed;  /* with a piece */
     struct series alone; /* a step's wall time with everything, which batching makes shorter */
     double rate;         /* the first guess */
+    double streamed;     /* from the last outlook */
     bool warm;           /* it has run this work, so its kernels are loaded */
     bool shared;         /* `speed` is measured */
 };
@@ -75,6 +76,15 @@ void balancer_destroy(struct balancer *balancer)
     free(balancer);
 }
 
+void balancer_resize(struct balancer *balancer, int64_t total)
+{
+    const double factor = (double)total / (double)balancer->total;
+    for (int d = 0; total != balancer->total && d < balancer->count; d++)
+        series_scale(&balancer->devices[d].alone, factor);
+    balancer->best_alone *= factor;
+    balancer->total = total;
+}
+
 /* The device that has all the items, or -1. */
 static int sole_owner(const struct balancer *balancer, const int64_t items[])
 {
@@ -123,12 +133,10 @@ void balancer_observe(struct balancer *balancer, const struct timing *timing)
     balancer->elapsed += balancer->last_epoch;
 
     bool cold = false;
-    int largest = 0;
+    const int largest = cut_largest(balancer->count, timing->items);
     for (int d = 0; d < balancer->count; d++) {
         cold |= timing->items[d] > 0 && !balancer->devices[d].warm;
         balancer->devices[d].warm |= timing->items[d] > 0;
-        if (timing->items[d] > timing->items[largest])
-            largest = d;
     }
 
     if (!cold || balancer->last_epoch >= LONG_EPOCH) {
@@ -179,13 +187,14 @@ static double caution(const struct balancer *balancer, int d, double all_rates)
 }
 
 /* Fill the work space with cautious speeds, and limits that leave out unmeasured devices. */
-static void prepare_speeds(struct balancer *balancer, const int64_t capacity[])
+static void prepare_speeds(struct balancer *balancer, const struct outlook *outlook)
 {
     double all_rates = 0;
     for (int d = 0; d < balancer->count; d++) {
-        const struct device *device = &balancer->devices[d];
+        struct device *device = &balancer->devices[d];
+        device->streamed = outlook->streamed && measured(device) ? outlook->streamed[d] : 0;
         balancer->speeds[d] = device->speed;
-        balancer->limits[d] = measured(device) ? capacity[d] : 0;
+        balancer->limits[d] = measured(device) ? outlook->capacity[d] : 0;
         if (balancer->limits[d] > 0)
             all_rates += device->speed.items / device->speed.seconds.value;
     }
@@ -211,8 +220,27 @@ static double step_shared(const struct balancer *balancer, const int64_t items[]
 static double step_alone(const struct balancer *balancer, int d)
 {
     const struct device *device = &balancer->devices[d];
-    return device->alone.value > 0 ? device->alone.value
-                                   : speed_seconds(&device->speed, (double)balancer->total);
+    return device->alone.value > 0
+               ? device->alone.value
+               : speed_seconds(&device->speed, (double)balancer->total) + device->streamed;
+}
+
+/* The fastest device that has room for all the items, or else can stream them; or -1. */
+static int best_single(const struct balancer *balancer, bool streaming)
+{
+    int best = -1;
+    for (int d = 0; d < balancer->count; d++)
+        if ((balancer->limits[d] >= balancer->total ||
+             (streaming && balancer->devices[d].streamed > 0)) &&
+            (best < 0 || step_alone(balancer, d) < step_alone(balancer, best)))
+            best = d;
+    return best;
+}
+
+double balancer_item_seconds(const struct balancer *balancer, int device)
+{
+    const struct speed *speed = &balancer->devices[device].speed;
+    return measured(&balancer->devices[device]) ? speed->seconds.value / speed->items : 0;
 }
 
 double balancer_step_seconds(const struct balancer *balancer, const int64_t items[])
@@ -232,18 +260,15 @@ bool balancer_proportion(struct balancer *balancer, const int64_t capacity[], in
     return split(balancer->total, balancer->count, balancer->speeds, capacity, out);
 }
 
-bool balancer_add_slivers(const struct balancer *balancer, const int64_t capacity[],
-                          int64_t items[])
+/* Give a sliver of `items` to each able device that has none. False if none got any. */
+static bool add_slivers(const struct balancer *balancer, const int64_t capacity[], int64_t items[])
 {
     const double half_step = balancer_step_seconds(balancer, items) / 2;
     bool added = false;
     for (int d = 0; d < balancer->count; d++) {
         if (items[d] > 0 || capacity[d] == 0)
             continue;
-        int donor = 0;
-        for (int other = 1; other < balancer->count; other++)
-            if (items[other] > items[donor])
-                donor = other;
+        const int donor = cut_largest(balancer->count, items);
         if (items[donor] < 2)
             break;
         const double most = fmin((double)capacity[d], (double)items[donor] / 8);
@@ -284,25 +309,22 @@ static double best_division(struct balancer *balancer, bool sharing_now, int64_t
         sole_owner(balancer, out) < 0)
         best = step_shared(balancer, out, 0);
 
-    double to_beat = best * (1 + (sharing_now ? GAIN_TO_STAY_SHARED : GAIN_TO_START_SHARING));
-    for (int d = 0; d < balancer->count; d++)
-        if (balancer->limits[d] >= balancer->total && step_alone(balancer, d) < to_beat) {
-            to_beat = best = step_alone(balancer, d);
-            give_all(balancer, d, out);
-        }
-    return best;
+    const double to_beat = best * (1 + (sharing_now ? GAIN_TO_STAY_SHARED : GAIN_TO_START_SHARING));
+    const int single = best_single(balancer, true);
+    if (single < 0 || step_alone(balancer, single) >= to_beat)
+        return best;
+    give_all(balancer, single, out);
+    return step_alone(balancer, single);
 }
 
+/* Streaming is no refuge from stalls, because the move to it may cost more than they do. */
 static void review_sharing(struct balancer *balancer, const struct outlook *outlook)
 {
-    double best = INFINITY;
-    for (int d = 0; d < balancer->count; d++)
-        if (balancer->limits[d] >= balancer->total)
-            best = fmin(best, step_alone(balancer, d));
-    balancer->best_alone = isinf(best) ? 0 : best;
+    const int single = best_single(balancer, false);
+    balancer->best_alone = single < 0 ? 0 : step_alone(balancer, single);
     balancer->allowance =
         SHARING_BUDGET * (balancer->elapsed + outlook->steps * balancer->best_alone);
-    if (balancer->deficit > balancer->allowance && !isinf(best)) {
+    if (balancer->deficit > balancer->allowance && single >= 0) {
         balancer->shunned = true;
         balancer->deficit = 0;
         postpone_probe(balancer);
@@ -311,7 +333,7 @@ static void review_sharing(struct balancer *balancer, const struct outlook *outl
 
 static bool improve(struct balancer *balancer, const struct outlook *outlook, int64_t out[])
 {
-    prepare_speeds(balancer, outlook->capacity);
+    prepare_speeds(balancer, outlook);
     review_sharing(balancer, outlook);
     const int owner = sole_owner(balancer, outlook->items);
     const double best = best_division(balancer, owner < 0, out);
@@ -377,11 +399,14 @@ static bool try_alone(struct balancer *balancer, const struct outlook *outlook, 
 static bool try_idle(struct balancer *balancer, const struct outlook *outlook, int64_t out[])
 {
     bool due = balancer->elapsed >= balancer->next_probe;
-    for (int d = 0; d < balancer->count; d++)
+    for (int d = 0; d < balancer->count; d++) {
+        if (outlook->items[d] >
+            outlook->capacity[d]) /* It streams them, which it can only do alone. */
+            return false;
         due |= outlook->capacity[d] > 0 && !balancer->devices[d].warm;
+    }
     memcpy(out, outlook->items, (size_t)balancer->count * sizeof *out);
-    if (!due || !balancer_add_slivers(balancer, outlook->capacity, out) ||
-        !afford(balancer, outlook, out))
+    if (!due || !add_slivers(balancer, outlook->capacity, out) || !afford(balancer, outlook, out))
         return false;
 
     postpone_probe(balancer);

@@ -27,11 +27,17 @@ struct outlook {
     double steps;            /**< expected from here on */
     double move_seconds;     /**< for any move */
     double item_seconds;     /**< and for each item moved */
+    /** NULL; or, where positive, the seconds that a step gains if the device takes all the items
+     *  although they exceed its capacity. */
+    const double *streamed;
 };
 
 /** `rates` is a guess at the devices' relative speeds. NULL if out of memory. */
 struct balancer *balancer_create(int64_t total, int devices, const double rates[]);
 void balancer_destroy(struct balancer *balancer);
+
+/** Change the number of items, as when a rank's part of them moves. */
+void balancer_resize(struct balancer *balancer, int64_t total);
 
 void balancer_observe(struct balancer *balancer, const struct timing *timing);
 
@@ -41,12 +47,11 @@ bool balancer_informed(const struct balancer *balancer, const int64_t items[]);
 /** The expected time of a step under `items`; 0 before anything has been timed. */
 double balancer_step_seconds(const struct balancer *balancer, const int64_t items[]);
 
+/** A device's time for one item; 0 if it has not been timed. */
+double balancer_item_seconds(const struct balancer *balancer, int device);
+
 /** Divide in proportion to the speeds known or guessed. False if the items do not fit. */
 bool balancer_proportion(struct balancer *balancer, const int64_t capacity[], int64_t out[]);
-
-/** Give a sliver of `items` to each able device that has none. False if none got any. */
-bool balancer_add_slivers(const struct balancer *balancer, const int64_t capacity[],
-                          int64_t items[]);
 
 /** True, with the new division in `out`, if a move repays its cost or is an affordable trial. */
 bool balancer_decide(struct balancer *balancer, const struct outlook *outlook, int64_t out[]);

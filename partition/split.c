@@ -49,6 +49,14 @@ bool split(int64_t total, int devices, const struct speed speeds[], const int64_
     return true;
 }
 
+bool split_by_rates(int64_t total, int devices, const double rates[], const int64_t capacity[],
+                    struct speed speeds[], int64_t out[])
+{
+    for (int d = 0; d < devices; d++)
+        speeds[d] = speed_guess(fmax(rates[d], 1e-15), 1);
+    return split(total, devices, speeds, capacity, out);
+}
+
 int64_t cut_grains(int64_t items, int64_t grain)
 {
     return items < grain ? 1 : items / grain;
@@ -66,6 +74,15 @@ void cut_ranges(int64_t items, int64_t grain, int devices, const int64_t grains[
         out[d] = (struct range){first, end - first};
         first = end;
     }
+}
+
+int cut_largest(int devices, const int64_t items[])
+{
+    int largest = 0;
+    for (int d = 1; d < devices; d++)
+        if (items[d] > items[largest])
+            largest = d;
+    return largest;
 }
 
 int64_t cut_distance(int devices, const int64_t from[], const int64_t to[])

@@ -1,30 +1,22 @@
 #include "runtime/devices.h"
 
-#include "runtime/gpu.h"
+#include "runtime/sharing.h"
+#include "runtime/world.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* What a GPU's multiprocessor is worth in cores. It errs high, because too much work on the slower
  * device costs far more than too little. */
 static const double MULTIPROCESSOR_CORES = 7.5;
 
+/* With fewer, MPI's progress thread shares a core rather than take so large a part of them. */
+enum { CORES_TO_SPARE_ONE = 4 };
+
 static int least(int a, int b)
 {
     return a < b ? a : b;
-}
-
-static yoke_status refuse_several_ranks(void)
-{
-    static const char *const SIZES[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
-    for (size_t i = 0; i < sizeof SIZES / sizeof *SIZES; i++) {
-        const char *size = getenv(SIZES[i]);
-        YOKE_REQUIRE(!size || strtol(size, NULL, 10) <= 1, YOKE_ERR_INPUT,
-                     "this version runs as one process, but %s is %s; start it without mpirun or "
-                     "with one task",
-                     SIZES[i], size);
-    }
-    return YOKE_OK;
 }
 
 static yoke_status check_options(yoke_runtime *runtime, const yoke_options *options)
@@ -51,10 +43,23 @@ static yoke_status check_options(yoke_runtime *runtime, const yoke_options *opti
                  "--sched %s computes on no core; drop --cpus and --cpu-teams", scheduler->name);
     YOKE_REQUIRE(options->cpus != YOKE_NONE || !options->cpu_teams, YOKE_ERR_INPUT,
                  "--cpu-teams needs cores, but --cpus is 0");
-    YOKE_REQUIRE(options->cpus <= runtime->machine.core_count, YOKE_ERR_INPUT,
+    YOKE_REQUIRE(options->cpus <= runtime->machine.host_cores, YOKE_ERR_INPUT,
                  "%d cores requested but this process may use %d; lower --cpus", options->cpus,
-                 runtime->machine.core_count);
-    return refuse_several_ranks();
+                 runtime->machine.host_cores);
+    YOKE_REQUIRE(options->cpu_teams <= STARPU_MAXCPUS, YOKE_ERR_INPUT,
+                 "this StarPU runs at most %d teams; lower --cpu-teams", STARPU_MAXCPUS);
+    return YOKE_OK;
+}
+
+/* Ranks may differ in their devices, but not in how they divide the work. */
+static yoke_status check_alike(const yoke_runtime *runtime, const yoke_options *options)
+{
+    uint32_t hash = starpu_hash_crc32c_string(runtime->scheduler.name, 0);
+    hash = starpu_hash_crc32c_string(options->split ?: "", hash);
+    hash = starpu_hash_crc32c_string(options->slow ?: "", hash);
+    YOKE_REQUIRE(world_max(hash) == -world_max(-(double)hash), YOKE_ERR_INPUT,
+                 "every rank needs the same --sched, --split and --slow");
+    return YOKE_OK;
 }
 
 static yoke_status find_gpus(yoke_runtime *runtime, const yoke_options *options, bool need_one,
@@ -65,27 +70,26 @@ static yoke_status find_gpus(yoke_runtime *runtime, const yoke_options *options,
         YOKE_REQUIRE(!need_one, YOKE_ERR_INPUT, "these options leave no device to run on");
         return YOKE_OK;
     }
-    const int found = gpu_survey(cards, MOST_GPUS, runtime->notice, sizeof runtime->notice);
+    *count = gpu_survey(cards, MOST_GPUS, runtime->notice, sizeof runtime->notice);
     const int needed = options->gpus ? options->gpus : need_one;
-    YOKE_REQUIRE(needed <= found, YOKE_ERR_INPUT, "%d GPU%s requested but %d found; %s", needed,
-                 needed == 1 ? "" : "s", found,
+    YOKE_REQUIRE(needed <= *count, YOKE_ERR_INPUT, "%d GPU%s requested but %d found; %s", needed,
+                 needed == 1 ? "" : "s", *count,
                  runtime->notice[0] ? runtime->notice
                                     : "see 'yoke devices' and CUDA_VISIBLE_DEVICES");
-    *count = options->gpus ? options->gpus : found;
     return YOKE_OK;
 }
 
 /* Write a list of numbers as "0-3,8". */
-static void format_cores(const int *cores, int count, char *text, size_t size)
+static void format_cores(const struct core *cores, int count, char *text, size_t size)
 {
     size_t used = 0;
     for (int i = 0; i < count && used < size; i++) {
-        const int first = cores[i];
-        while (i + 1 < count && cores[i + 1] == cores[i] + 1)
+        const int first = cores[i].number;
+        while (i + 1 < count && cores[i + 1].number == cores[i].number + 1)
             i++;
         used += (size_t)snprintf(text + used, size - used, used ? ",%d" : "%d", first);
-        if (cores[i] != first && used < size)
-            used += (size_t)snprintf(text + used, size - used, "-%d", cores[i]);
+        if (cores[i].number != first && used < size)
+            used += (size_t)snprintf(text + used, size - used, "-%d", cores[i].number);
     }
 }
 
@@ -93,7 +97,8 @@ static struct device *add_device(yoke_runtime *runtime, const char *model, int f
                                  int cores, int workers)
 {
     struct device *device = &runtime->devices[runtime->device_count++];
-    const int *list = runtime->machine.cores + first_core;
+    const struct core *list = runtime->machine.cores + first_core;
+    device->info.rank = yoke_rank();
     device->info.slowdown = 1;
     snprintf(device->info.model, sizeof device->info.model, "%s", model);
     format_cores(list, cores, device->info.cores, sizeof device->info.cores);
@@ -108,7 +113,7 @@ static struct device *add_device(yoke_runtime *runtime, const char *model, int f
 static void add_team(yoke_runtime *runtime, int first_core, int cores, int workers)
 {
     struct device *device = add_device(runtime, runtime->machine.model, first_core, cores, workers);
-    snprintf(device->info.name, sizeof device->info.name, "cpu%d", runtime->team_count++);
+    runtime->team_count++;
     device->info.threads = cores;
     device->guess = cores;
 }
@@ -127,7 +132,7 @@ static void add_teams(yoke_runtime *runtime, int cores, int teams)
         add_team(runtime, 0, cores, cores);
     } else {
         for (int first = 0, end = 1; first < cores; end++)
-            if (end == cores || machine->nodes[end] != machine->nodes[first]) {
+            if (end == cores || machine->cores[end].node != machine->cores[first].node) {
                 add_team(runtime, first, end - first, 1);
                 first = end;
             }
@@ -136,41 +141,97 @@ static void add_teams(yoke_runtime *runtime, int cores, int teams)
         runtime->devices[t].info.memory = machine->memory / (uint64_t)runtime->team_count;
 }
 
-yoke_status devices_plan(yoke_runtime *runtime, const yoke_options *options)
+static void add_gpus(yoke_runtime *runtime, const struct gpu_card cards[], int gpus)
 {
-    YOKE_TRY(check_options(runtime, options));
-    const bool use_cores = !runtime->scheduler.no_cpus && options->cpus != YOKE_NONE;
-    struct gpu_card cards[MOST_GPUS];
-    int gpus = 0;
-    YOKE_TRY(find_gpus(runtime, options, !use_cores, cards, &gpus));
+    const int all = runtime->machine.core_count;
+    for (int g = 0; g < gpus; g++) {
+        struct device *device = add_device(runtime, cards[g].model, all - 1 - g % all, 1, 1);
+        device->info.gpu = true;
+        device->card = cards[g].number;
+        device->holders = cards[g].holders;
+        device->guess = MULTIPROCESSOR_CORES * cards[g].multiprocessors;
+    }
+}
+
+/* Each GPU's driver polls on a core of its own, taken from the end, and so does MPI's thread. */
+static yoke_status add_devices(yoke_runtime *runtime, const yoke_options *options, bool use_cores,
+                               const struct gpu_card cards[], int gpus)
+{
     YOKE_REQUIRE(gpus <= STARPU_MAXCUDADEVS, YOKE_ERR_INPUT,
                  "this StarPU drives at most %d GPUs; lower --gpus", STARPU_MAXCUDADEVS);
-    YOKE_REQUIRE(options->cpu_teams <= STARPU_MAXCPUS, YOKE_ERR_INPUT,
-                 "this StarPU runs at most %d teams; lower --cpu-teams", STARPU_MAXCPUS);
-
-    const int all = runtime->machine.core_count;
+    struct machine *machine = &runtime->machine;
+    const int all = machine->core_count;
     const size_t most = (size_t)all + (size_t)options->cpu_teams + (size_t)gpus;
     runtime->devices = calloc(most, sizeof *runtime->devices);
     runtime->workers = calloc(most, sizeof *runtime->workers);
-    runtime->described = calloc(most, sizeof *runtime->described);
-    REQUIRE_MEMORY(runtime->devices && runtime->workers && runtime->described);
+    runtime->peers = calloc((size_t)yoke_ranks(), sizeof *runtime->peers);
+    REQUIRE_MEMORY(runtime->devices && runtime->workers && runtime->peers);
+    int nodes[MOST_GPUS];
+    for (int g = 0; g < gpus; g++)
+        nodes[g] = cards[g].node;
+    seat_drivers(machine->cores, all, nodes, gpus);
 
-    /* Each GPU's driver polls on a core of its own, taken from the end. */
     const int free_cores = all > gpus ? all - gpus : 1;
-    if (use_cores) {
-        const int allowed = options->cpus ? options->cpus : all;
-        add_teams(runtime, least(allowed, free_cores), options->cpu_teams);
-        if (!runtime->scheduler.starpu && allowed > free_cores)
-            runtime->spare_cores = allowed - free_cores;
-    }
+    const int allowed = !use_cores ? 0 : options->cpus ? least(options->cpus, all) : all;
+    const bool spare_one = yoke_ranks() > 1 && free_cores >= CORES_TO_SPARE_ONE;
+    const int computing = least(allowed, free_cores - spare_one);
+    if (use_cores)
+        add_teams(runtime, computing, options->cpu_teams);
+    if (!runtime->scheduler.starpu)
+        runtime->spare_cores = least(allowed - computing, all - free_cores);
     YOKE_REQUIRE(runtime->worker_count <= STARPU_MAXCPUS, YOKE_ERR_INPUT,
                  "this StarPU runs at most %d CPU workers; lower --cpus", STARPU_MAXCPUS);
-    for (int g = 0; g < gpus; g++) {
-        struct device *device = add_device(runtime, cards[g].model, all - 1 - g % all, 1, 1);
-        snprintf(device->info.name, sizeof device->info.name, "gpu%d", g);
-        device->info.gpu = true;
-        device->card = cards[g].number;
-        device->guess = MULTIPROCESSOR_CORES * cards[g].multiprocessors;
+    add_gpus(runtime, cards, gpus);
+    /* Failing a free core, a team's leader gives way as soon as it runs out of work. */
+    runtime->idle_core = machine->cores[computing < free_cores ? free_cores - 1 : 0].number;
+    return YOKE_OK;
+}
+
+static void meet_peers(yoke_runtime *runtime)
+{
+    struct peer own = {.teams = runtime->team_count,
+                       .gpus = runtime->device_count - runtime->team_count};
+    for (int d = 0; d < runtime->device_count; d++) {
+        own.guess += runtime->devices[d].guess;
+        own.share += runtime->devices[d].share;
     }
-    return devices_apply_settings(runtime, options->split, options->slow);
+    world_gather(ALL_RANKS, &own, sizeof own, runtime->peers);
+    for (const struct peer *peer = runtime->peers; peer < runtime->peers + yoke_ranks(); peer++)
+        runtime->peer_kinds |= 1U << ((peer->teams ? KIND_CPU : 0) | (peer->gpus ? KIND_GPU : 0));
+}
+
+static void name_devices(yoke_runtime *runtime)
+{
+    int next[2] = {0, 0};
+    for (int rank = 0; rank < yoke_rank(); rank++) {
+        next[0] += runtime->peers[rank].teams;
+        next[1] += runtime->peers[rank].gpus;
+    }
+    for (int d = 0; d < runtime->device_count; d++) {
+        yoke_device_info *info = &runtime->devices[d].info;
+        snprintf(info->name, sizeof info->name, "%s%d", info->gpu ? "gpu" : "cpu",
+                 next[info->gpu]++);
+    }
+}
+
+yoke_status devices_plan(yoke_runtime *runtime, const yoke_options *options)
+{
+    YOKE_TRY(world_agree(check_options(runtime, options)));
+    YOKE_TRY(check_alike(runtime, options));
+    const bool use_cores = !runtime->scheduler.no_cpus && options->cpus != YOKE_NONE;
+    struct gpu_card cards[MOST_GPUS];
+    int gpus = 0;
+    YOKE_TRY(world_agree(find_gpus(runtime, options, !use_cores, cards, &gpus)));
+    if (world_agree(runtime->notice[0] ? YOKE_FAIL(YOKE_ERR_INPUT, "%s", runtime->notice)
+                                       : YOKE_OK))
+        snprintf(runtime->notice, sizeof runtime->notice, "%s", yoke_error());
+    YOKE_TRY(share_cards(&runtime->machine, cards, &gpus, !use_cores));
+    gpus = options->gpus > 0 ? least(gpus, options->gpus) : gpus;
+    YOKE_TRY(world_agree(add_devices(runtime, options, use_cores, cards, gpus)));
+
+    meet_peers(runtime);
+    name_devices(runtime);
+    YOKE_TRY(world_agree(devices_apply_settings(runtime, options->split, options->slow)));
+    meet_peers(runtime); /* Now with their shares. */
+    return YOKE_OK;
 }

@@ -10,34 +10,65 @@
 static const int64_t MOST_ITEMS = INT64_C(1) << 48;
 static const double MOST_BYTES = 0x1p60;
 
-enum {
-    DYNAMIC_TILES = 64,
-    TILES_PER_WORKER = 3,
-    SKEW_BYTES = 9 * 256,
-    SKEWS = 16,
-    MOST_PARTS = MOST_TILES + STARPU_NMAXWORKERS
-};
+enum { DYNAMIC_TILES = 64, TILES_PER_WORKER = 3, SKEW_BYTES = 9 * 256, SKEWS = 16 };
 
 /* ---- Domains ---- */
 
-static int tile_count(const yoke_runtime *runtime, const yoke_domain_spec *spec)
+int64_t domain_grains(const yoke_domain *domain)
+{
+    return cut_grains(domain->spec.count, domain->spec.grain);
+}
+
+void domain_lay_out(const yoke_domain *domain, struct range span, const int64_t grains[],
+                    struct range out[])
+{
+    cut_ranges(span.count, domain->spec.grain, domain->part_count, grains, out);
+    for (int part = 0; part < domain->part_count; part++)
+        out[part].first += span.first;
+}
+
+static int tile_count(const yoke_runtime *runtime, int64_t grains)
 {
     int64_t tiles = runtime->options.tiles;
     if (!tiles)
         tiles =
             runtime->scheduler.starpu ? TILES_PER_WORKER * runtime->worker_count : DYNAMIC_TILES;
-    const int64_t grains = spec->whole ? 1 : cut_grains(spec->count, spec->grain);
     tiles = tiles < grains ? tiles : grains;
     return tiles < MOST_TILES ? (int)tiles : MOST_TILES;
 }
 
-static void cut_tiles(yoke_domain *domain)
+/* Tiles never leave their rank, so the ranks' first guess stands. Returns this rank's grains. */
+static int64_t spread_tiles(yoke_domain *domain)
 {
-    const int64_t grains = cut_grains(domain->spec.count, domain->spec.grain);
-    const int tiles = domain->pieces = domain->part_count;
+    domain->span = (struct range){0, domain->spec.count};
+    if (domain->spec.whole)
+        return 1;
+    spread_guess(&domain->spread, domain->runtime, domain_grains(domain), domain_grains(domain));
+    spread_lay_out(&domain->spread, &domain->spec);
+    spread_adopt(&domain->spread);
+    domain->span = domain->spread.cut[yoke_rank()];
+    return domain->spread.grains[yoke_rank()];
+}
+
+/* False if out of memory. */
+static bool make_parts(yoke_domain *domain)
+{
+    if (!domain->spec.whole && !spread_open(&domain->spread))
+        return false;
+    const int64_t grains = domain->tiled ? spread_tiles(domain) : 0;
+    const int tiles = domain->pieces = tile_count(domain->runtime, grains);
+    domain->part_count = domain->tiled ? tiles ?: 1 : domain->runtime->device_count;
+    domain->cut = calloc((size_t)domain->part_count, sizeof *domain->cut);
+    domain->grains = calloc((size_t)domain->part_count, sizeof *domain->grains);
+    if (!domain->cut || !domain->grains)
+        return false;
     for (int t = 0; t < tiles; t++)
         domain->grains[t] = grains / tiles + (t < grains % tiles);
-    cut_ranges(domain->spec.count, domain->spec.grain, tiles, domain->grains, domain->cut);
+    if (domain->spec.whole)
+        domain->cut[0] = domain->span;
+    else if (tiles > 0)
+        domain_lay_out(domain, domain->span, domain->grains, domain->cut);
+    return true;
 }
 
 yoke_status yoke_domain_create(yoke_runtime *runtime, const yoke_domain_spec *spec,
@@ -62,16 +93,11 @@ yoke_status yoke_domain_create(yoke_runtime *runtime, const yoke_domain_spec *sp
     const int64_t grain = spec->grain ?: 1;
     domain->spec.grain = ((spec->halo ?: 1) + grain - 1) / grain * grain;
     domain->tiled = spec->whole || runtime->scheduler.cutting == CUT_TILES;
-    domain->part_count = domain->tiled ? tile_count(runtime, &domain->spec) : runtime->device_count;
-    domain->cut = calloc((size_t)domain->part_count, sizeof *domain->cut);
-    domain->grains = calloc((size_t)domain->part_count, sizeof *domain->grains);
-    domain->pacer = spec->whole ? NULL : pacer_create(domain);
-    if (!domain->cut || !domain->grains || (!spec->whole && !domain->pacer)) {
+    domain->segment = spec->count;
+    if (!make_parts(domain) || (!spec->whole && !(domain->pacer = pacer_create(domain)))) {
         yoke_domain_destroy(&domain);
         return YOKE_FAIL(YOKE_ERR_RUN, "out of memory");
     }
-    if (domain->tiled)
-        cut_tiles(domain);
     *out = domain;
     return YOKE_OK;
 }
@@ -87,13 +113,18 @@ static void drop_array(yoke_domain *domain)
         engine_free(&part->edges);
         for (int i = 0; i < 2; i++) {
             engine_free(&part->faces[i]);
-            engine_free(&part->blocks[i]);
+            parcel_free(&part->blocks[i]);
         }
         slab_close(&part->slab);
     }
-    for (int p = 0; array->partials && p < MOST_PARTS; p++)
-        engine_free(&array->partials[p]);
-    free(array->partials);
+    for (enum side side = LOW; side <= HIGH; side++) {
+        parcel_free(&array->store.outgoing[side]);
+        parcel_free(&array->store.incoming[side]);
+    }
+    parcel_free(&array->partials);
+    parcel_free(&array->summands);
+    parcel_free(&array->departures);
+    parcel_free(&array->arrivals);
     free(array->store.parts);
     free(array);
 }
@@ -102,6 +133,8 @@ static void destroy(yoke_domain *domain)
 {
     yoke_runtime *runtime = domain->runtime;
     runtime_wait_for(runtime, &runtime->pending, 0);
+    if (runtime_stranded(runtime))
+        return;
     while (domain->arrays)
         drop_array(domain);
     for (int d = 0; !domain->tiled && domain->pieces > 0 && d < domain->part_count; d++)
@@ -114,6 +147,7 @@ static void destroy(yoke_domain *domain)
     if (runtime->latest == domain)
         runtime->latest = NULL;
     pacer_destroy(domain->pacer);
+    spread_close(&domain->spread);
     free(domain->cut);
     free(domain->grains);
     free(domain);
@@ -126,6 +160,11 @@ void yoke_domain_destroy(yoke_domain **domain)
     *domain = NULL;
 }
 
+bool domain_is_lone(const yoke_domain *domain)
+{
+    return domain->pieces == 1 && domain->span.count == domain->spec.count;
+}
+
 int domain_only_piece(const yoke_domain *domain)
 {
     int part = 0;
@@ -136,14 +175,29 @@ int domain_only_piece(const yoke_domain *domain)
 
 int domain_neighbour(const yoke_domain *domain, int part, enum side side)
 {
-    const int count = domain->part_count;
-    do {
-        part += side == LOW ? -1 : 1;
-        if ((part < 0 || part == count) && !domain->spec.periodic)
-            return -1;
-        part = (part + count) % count;
-    } while (domain->cut[part].count == 0);
+    const struct range piece = domain->cut[part];
+    const struct range span = domain->span;
+    const int64_t beside = side == LOW ? piece.first - 1 : piece.first + piece.count;
+    if ((beside < 0 || beside == domain->spec.count) && !domain->spec.periodic)
+        return NO_NEIGHBOUR;
+    if (span.count < domain->spec.count &&
+        (beside < span.first || beside == span.first + span.count))
+        return OTHER_RANK;
+    do
+        part = (part + (side == LOW ? domain->part_count - 1 : 1)) % domain->part_count;
+    while (domain->cut[part].count == 0);
     return part;
+}
+
+int64_t domain_edge(const yoke_domain *domain, int part, enum side side)
+{
+    const struct range piece = domain->cut[part];
+    return side == LOW ? piece.first : piece.first + piece.count - domain->spec.halo;
+}
+
+int64_t domain_halo(const yoke_domain *domain, int part, enum side side)
+{
+    return domain_edge(domain, part, side) + (side == LOW ? -1 : 1) * domain->spec.halo;
 }
 
 void domain_begin_job(const yoke_domain *domain, int part, const yoke_codelet *codelet, size_t size,
@@ -176,7 +230,7 @@ static void register_part(yoke_array *array, int index)
     const yoke_domain *domain = array->domain;
     struct part *part = &array->store.parts[index];
     if (domain->tiled) {
-        part->data = engine_buffer(array_tile_bytes(array, index));
+        part->data = engine_buffer(array_tile_bytes(array, index) ?: 1);
         return;
     }
     const struct range all = array_slab_bytes(array, (struct range){0, domain->spec.count});
@@ -212,6 +266,8 @@ yoke_status yoke_array_create(yoke_domain *domain, size_t item_size, yoke_array 
         return status;
     }
     domain->settled = false;
+    if ((size_t)domain->segment * item_size > STAGING_BYTES)
+        domain->segment = (int64_t)(STAGING_BYTES / item_size) ?: 1;
     *out = array;
     return YOKE_OK;
 }
@@ -238,13 +294,13 @@ struct place array_use(yoke_array *array, int part, int64_t item, enum zone zone
             (size_t)(item - domain->cut[part].first + domain->spec.halo) * array->item_size;
         return place;
     }
-    const bool apart = held->edges && domain->pieces > 1;
+    const bool apart = held->edges && !domain_is_lone(domain);
     if (apart && zone & ZONE_EDGES)
         job_use(domain->runtime, held->edges, mode);
     if (!apart || zone & ZONE_INTERIOR)
         job_use(domain->runtime, held->data, mode);
     return (struct place){.slab = held->slab.base,
-                          .offset = array->store.skew +
+                          .offset = array->store.skew - held->slab.origin +
                                     (size_t)(item + domain->spec.halo) * array->item_size};
 }
 
@@ -258,14 +314,4 @@ struct range array_slab_bytes(const yoke_array *array, struct range items)
 size_t array_tile_bytes(const yoke_array *array, int part)
 {
     return (size_t)array_slab_bytes(array, array->domain->cut[part]).count;
-}
-
-starpu_data_handle_t array_partial(yoke_array *scalar, int part)
-{
-    scalar->partials = scalar->partials ?: calloc(MOST_PARTS, sizeof(starpu_data_handle_t));
-    if (!scalar->partials) {
-        runtime_fail(scalar->domain->runtime, "out of memory");
-        return NULL;
-    }
-    return scalar->partials[part] = scalar->partials[part] ?: engine_buffer(scalar->item_size);
 }

@@ -1,13 +1,17 @@
 /* Domains and their arrays.
  *
- * A domain has parts. Under Yoke's cutting schedulers there is one for each device, possibly empty,
- * and its items lie in slabs. Otherwise the parts are tiles, which StarPU stores and moves. */
+ * Each rank holds a span of a domain, which has parts. Under Yoke's cutting schedulers there is one
+ * for each device, possibly empty, and its items lie in slabs. Otherwise the parts are tiles, which
+ * StarPU stores and moves. */
 #ifndef YOKE_DOMAIN_H
 #define YOKE_DOMAIN_H
 
+#include "runtime/parcel.h"
 #include "runtime/slab.h"
+#include "runtime/spread.h"
 
-enum side { LOW, HIGH };
+/** What lies beside a part, if not another. */
+enum { NO_NEIGHBOUR = -1, OTHER_RANK = -2 };
 
 /** The items of a piece that a job touches. Edges border other pieces and are a halo wide. */
 enum zone { ZONE_EDGES = 1, ZONE_INTERIOR = 2, ZONE_ALL = 3 };
@@ -17,9 +21,9 @@ struct part {
     struct slab slab;
     /** A tile with room for its halos; or, for a slab, an empty handle that orders its jobs. */
     starpu_data_handle_t data;
-    starpu_data_handle_t edges;     /**< orders jobs on a slab's edges apart from the rest */
-    starpu_data_handle_t faces[2];  /**< copies of the edges, for the neighbours */
-    starpu_data_handle_t blocks[2]; /**< copies of the piece, for pairs, used in turn */
+    starpu_data_handle_t edges;    /**< orders jobs on a slab's edges apart from the rest */
+    starpu_data_handle_t faces[2]; /**< copies of the edges, for the neighbours */
+    struct parcel blocks[2];       /**< copies of the piece, for pairs, used in turn */
 };
 
 /** The state of one kind of copy that other pieces read. */
@@ -34,7 +38,10 @@ struct store {
     size_t skew; /**< unused bytes at a slab's start, so that arrays fall in different cache sets */
     bool placed; /**< it has memory */
     struct export_state faces, blocks;
-    int block; /**< which of the two is current */
+    int block;                  /**< which of the two is current */
+    struct export_state ghosts; /**< the same on every rank, unlike the two above */
+    struct parcel outgoing[2],
+        incoming[2]; /**< the span's edges, and those of the ranks beside it */
 };
 
 struct yoke_array {
@@ -42,7 +49,10 @@ struct yoke_array {
     yoke_array *next;
     size_t item_size;
     struct store store;
-    starpu_data_handle_t *partials; /**< a scalar's, for each part of the domain reduced over */
+    struct parcel partials;             /**< a scalar's, for each part of the domain reduced over */
+    struct parcel summands;             /**< and for each rank that sends it one */
+    struct parcel departures, arrivals; /**< its segments in the ring of ranks */
+    int next_arrival;
 };
 
 struct yoke_domain {
@@ -51,11 +61,18 @@ struct yoke_domain {
     yoke_domain_spec spec; /**< `grain` is raised to cover the halo */
     yoke_array *arrays;
     bool tiled;
-    bool settled; /**< all its arrays have memory */
+    bool settled;        /**< all its arrays have memory */
+    bool pairs;          /**< it has had a task with pairs */
+    enum kinds occupied; /**< of the devices with pieces; with several ranks, that may have any */
+    int64_t segment;     /**< the most items that visit at once, for pairs */
+    struct spread spread;
+    struct range span; /**< this rank's items */
+    int64_t version;   /**< changes with this rank's cut; 0 before the first */
     int part_count;
     int pieces; /**< parts that are not empty */
     struct range *cut;
-    int64_t *grains; /**< the cut, as the balancer counts */
+    int64_t *grains;  /**< the cut, as the balancer counts */
+    struct trip trip; /**< of a GPU that has it all and must spill; else of depth 0 */
     struct pacer *pacer;
 };
 
@@ -65,11 +82,30 @@ static inline bool writes(yoke_access access)
     return access == YOKE_WRITE || access == YOKE_UPDATE;
 }
 
-/** The part that holds a domain which is all in one piece. */
+static inline bool changes(yoke_access access)
+{
+    return writes(access) || is_reduction(access);
+}
+
+/** Grains in the whole domain. */
+int64_t domain_grains(const yoke_domain *domain);
+
+/** Whether one piece on this rank is the whole domain. */
+bool domain_is_lone(const yoke_domain *domain);
+
+/** The part that holds such a domain. */
 int domain_only_piece(const yoke_domain *domain);
 
-/** The piece on one side of a part, which may be itself; or -1 at the end of the domain. */
+/** Lay each part's grains end to end over a span. */
+void domain_lay_out(const yoke_domain *domain, struct range span, const int64_t grains[],
+                    struct range out[]);
+
+/** The piece on one side of a part, which may be itself; or NO_NEIGHBOUR or OTHER_RANK. */
 int domain_neighbour(const yoke_domain *domain, int part, enum side side);
+
+/** The first item of a piece's edge, and of the halo beyond it. */
+int64_t domain_edge(const yoke_domain *domain, int part, enum side side);
+int64_t domain_halo(const yoke_domain *domain, int part, enum side side);
 
 /** Begin a job on a part: on its owner, or for a tile wherever the scheduler likes. */
 void domain_begin_job(const yoke_domain *domain, int part, const yoke_codelet *codelet, size_t size,
@@ -82,13 +118,13 @@ void domain_count_bytes(const yoke_domain *domain, int from, int to, size_t byte
 struct place array_use(yoke_array *array, int part, int64_t item, enum zone zone,
                        enum starpu_data_access_mode mode);
 
+/** For array_use(), in a job that has declared its access already. */
+#define DECLARED ((enum starpu_data_access_mode)0)
+
 /** Where some items, with their halos, lie in a slab. */
 struct range array_slab_bytes(const yoke_array *array, struct range items);
 
 /** The size of a tile, halos included. */
 size_t array_tile_bytes(const yoke_array *array, int part);
-
-/** The buffer for one part's contribution to a scalar. */
-starpu_data_handle_t array_partial(yoke_array *scalar, int part);
 
 #endif

@@ -50,6 +50,7 @@ static void set_variables(struct engine *engine, const yoke_runtime *runtime)
     set_variable(engine, "STARPU_WORKERS_NOBIND", "1");
     set_variable(engine, "STARPU_NWORKER_PER_CUDA", "1");
     set_variable(engine, "STARPU_USE_NUMA", "0");
+    set_variable(engine, "STARPU_MPI_NOBIND", "1");
     if (runtime->scheduler.starpu)
         reset_heteroprio(engine);
     else
@@ -99,12 +100,14 @@ static void open_worker(void *context)
     yoke_runtime *runtime = context;
     struct worker *worker = runtime->worker_of[starpu_worker_get_id()];
     struct device *device = worker->device;
-    machine_pin(&runtime->machine, worker->cores[0]);
-    const yoke_status status = device->info.gpu
-                                   ? gpu_open(device->card, &worker->gpu, &device->info.memory)
-                                   : team_open(runtime, worker);
+    machine_pin(&runtime->machine, worker->cores[0].number);
+    const yoke_status status = device->info.gpu ? gpu_open(device->card, &worker->gpu,
+                                                           &device->info.memory, &device->can_spill)
+                                                : team_open(runtime, worker);
     if (status != YOKE_OK)
         runtime_fail(runtime, "%s: %s", device->info.name, yoke_error());
+    if (device->info.gpu)
+        device->info.memory /= (uint64_t)device->holders;
     const uint64_t cap = runtime->options.gpu_memory;
     if (device->info.gpu && cap && cap < device->info.memory)
         device->info.memory = cap;
@@ -203,6 +206,11 @@ void engine_free(starpu_data_handle_t *handle)
     starpu_data_unregister_no_coherency(*handle);
     policy_keep_awake(-1);
     *handle = NULL;
+}
+
+uint32_t engine_mask(const struct device *device)
+{
+    return engine_node(device) < 32 ? UINT32_C(1) << engine_node(device) : 0;
 }
 
 unsigned engine_node(const struct device *device)

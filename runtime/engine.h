@@ -22,4 +22,8 @@ void engine_free(starpu_data_handle_t *handle);
 
 unsigned engine_node(const struct device *device);
 
+/** The write-through mask that sends a buffer to a device as soon as it is written. StarPU would
+ *  otherwise wait until its reader was ready, which is too late to hide the copy. */
+uint32_t engine_mask(const struct device *device);
+
 #endif

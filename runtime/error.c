@@ -34,6 +34,7 @@ void runtime_fail(yoke_runtime *runtime, const char *format, ...)
     if (!runtime->failed)
         vsnprintf(runtime->failure, sizeof runtime->failure, format, args);
     runtime->failed = true;
+    pthread_cond_broadcast(&runtime->progress);
     pthread_mutex_unlock(&runtime->lock);
     va_end(args);
 }

@@ -1,27 +1,16 @@
 #include "runtime/exchange.h"
 
 #include "runtime/engine.h"
+#include "runtime/ghosts.h"
 
 static size_t face_bytes(const yoke_array *array)
 {
     return (size_t)array->domain->spec.halo * array->item_size;
 }
 
-static size_t block_bytes(const yoke_array *array, int part)
-{
-    return (size_t)array->domain->cut[part].count * array->item_size;
-}
-
 static unsigned node_of(const yoke_domain *domain, int part)
 {
     return engine_node(&domain->runtime->devices[part]);
-}
-
-/* StarPU would start a copy only when its reader is ready, which is too late to hide it. Its mask
- * covers 32 memories; any beyond fetch on demand. */
-static uint32_t send_to(const yoke_domain *domain, int reader)
-{
-    return node_of(domain, reader) < 32 ? UINT32_C(1) << node_of(domain, reader) : 0;
 }
 
 static starpu_data_handle_t face_of(yoke_array *array, int part, enum side side)
@@ -30,19 +19,23 @@ static starpu_data_handle_t face_of(yoke_array *array, int part, enum side side)
     return *face = *face ?: engine_buffer(face_bytes(array));
 }
 
-static starpu_data_handle_t block_of(yoke_array *array, int part)
+struct range exchange_segment(const yoke_domain *domain, int part, int segment)
+{
+    const struct range piece = domain->cut[part];
+    return range_overlap(piece,
+                         (struct range){piece.first + segment * domain->segment, domain->segment});
+}
+
+static size_t segment_bytes(const yoke_array *array, int part, int segment)
+{
+    return (size_t)exchange_segment(array->domain, part, segment).count * array->item_size;
+}
+
+static starpu_data_handle_t segment_of(yoke_array *array, int part, int segment)
 {
     const yoke_domain *domain = array->domain;
-    starpu_data_handle_t *block = &array->store.parts[part].blocks[array->store.block];
-    if (*block)
-        return *block;
-    *block = engine_pooled_buffer(block_bytes(array, part));
-    uint32_t readers = 0;
-    for (int d = 0; !domain->tiled && d < domain->part_count; d++)
-        if (d != part && domain->cut[d].count > 0)
-            readers |= send_to(domain, d);
-    starpu_data_set_wt_mask(*block, readers);
-    return *block;
+    return parcel_buffer(domain->runtime, &array->store.parts[part].blocks[array->store.block],
+                         segment, segment_bytes(array, part, segment));
 }
 
 static void route_face(yoke_array *array, int part, enum side side)
@@ -55,32 +48,30 @@ static void route_face(yoke_array *array, int part, enum side side)
         engine_allocate(face_of(array, part, side), node_of(domain, part));
         engine_allocate(face_of(array, part, side), node_of(domain, reader));
     }
-    starpu_data_set_wt_mask(face_of(array, part, side), send_to(domain, reader));
+    starpu_data_set_wt_mask(face_of(array, part, side),
+                            engine_mask(&domain->runtime->devices[reader]));
 }
 
-void exchange_reset(yoke_array *array)
+void exchange_reset(yoke_array *array, bool all_ranks)
 {
     const yoke_domain *domain = array->domain;
     array->store.faces.fresh = array->store.blocks.fresh = false;
+    if (all_ranks) {
+        array->store.ghosts.fresh = false;
+        parcel_free(&array->departures);
+        parcel_free(&array->arrivals);
+        array->next_arrival = 0;
+    }
     for (int part = 0; part < domain->part_count; part++) {
-        engine_free(&array->store.parts[part].blocks[0]);
-        engine_free(&array->store.parts[part].blocks[1]);
-        if (domain->spec.halo > 0 && domain->pieces > 1 && domain->cut[part].count > 0) {
+        parcel_free(&array->store.parts[part].blocks[0]);
+        parcel_free(&array->store.parts[part].blocks[1]);
+        if (!domain->tiled && domain->spec.halo > 0 && domain->pieces > 1 &&
+            domain->cut[part].count > 0) {
             route_face(array, part, LOW);
             route_face(array, part, HIGH);
         }
     }
 }
-
-/* The first item of a piece's edge. */
-static int64_t edge_item(const yoke_domain *domain, int part, enum side side)
-{
-    const struct range piece = domain->cut[part];
-    return side == LOW ? piece.first : piece.first + piece.count - domain->spec.halo;
-}
-
-/* Packing reads what its job has declared already, so it adds no access of its own. */
-static const enum starpu_data_access_mode DECLARED = (enum starpu_data_access_mode)0;
 
 static void pack_faces(yoke_array *array, int part)
 {
@@ -88,7 +79,7 @@ static void pack_faces(yoke_array *array, int part)
     for (enum side side = LOW; side <= HIGH; side++)
         if (domain_neighbour(domain, part, side) >= 0) {
             const struct place edge =
-                array_use(array, part, edge_item(domain, part, side), ZONE_EDGES, DECLARED);
+                array_use(array, part, domain_edge(domain, part, side), ZONE_EDGES, DECLARED);
             job_copy(domain->runtime,
                      job_use(domain->runtime, face_of(array, part, side), STARPU_W), edge,
                      face_bytes(array));
@@ -98,13 +89,24 @@ static void pack_faces(yoke_array *array, int part)
 static void pack_block(yoke_array *array, int part)
 {
     const yoke_domain *domain = array->domain;
-    const struct place piece = array_use(array, part, domain->cut[part].first, ZONE_ALL, DECLARED);
-    job_copy(domain->runtime, job_use(domain->runtime, block_of(array, part), STARPU_W), piece,
-             block_bytes(array, part));
+    uint32_t readers = 0;
+    for (int d = 0; !domain->tiled && d < domain->part_count; d++)
+        if (d != part && domain->cut[d].count > 0)
+            readers |= engine_mask(&domain->runtime->devices[d]);
+    for (int segment = 0; segment_bytes(array, part, segment) > 0; segment++) {
+        starpu_data_handle_t buffer = segment_of(array, part, segment);
+        parcel_route(buffer, readers);
+        const struct place items = array_use(
+            array, part, exchange_segment(domain, part, segment).first, ZONE_ALL, DECLARED);
+        job_copy(domain->runtime, job_use(domain->runtime, buffer, STARPU_W), items,
+                 segment_bytes(array, part, segment));
+    }
 }
 
 void exchange_pack(yoke_array *array, int part)
 {
+    if (array->store.ghosts.fresh)
+        ghosts_pack(array, part);
     if (array->store.faces.fresh)
         pack_faces(array, part);
     if (array->store.blocks.fresh)
@@ -117,8 +119,8 @@ static void pack_now(yoke_array *array, bool faces, struct tally *tally)
     for (int part = 0; part < domain->part_count; part++) {
         if (domain->cut[part].count == 0)
             continue;
-        domain_begin_job(domain, part, NULL, faces ? face_bytes(array) : block_bytes(array, part),
-                         tally);
+        domain_begin_job(domain, part, NULL,
+                         faces ? face_bytes(array) : segment_bytes(array, part, 0), tally);
         array_use(array, part, domain->cut[part].first, ZONE_ALL, STARPU_R);
         (faces ? pack_faces : pack_block)(array, part);
         job_submit(domain->runtime, 1);
@@ -128,7 +130,8 @@ static void pack_now(yoke_array *array, bool faces, struct tally *tally)
 void exchange_prepare(yoke_array *array, yoke_access access, struct tally *tally)
 {
     struct store *store = &array->store;
-    if (array->domain->pieces == 1)
+    ghosts_prepare(array, access, tally);
+    if (array->domain->pieces <= 1)
         return;
     if (writes(access)) {
         store->faces = (struct export_state){.fresh = store->faces.read};
@@ -151,28 +154,30 @@ void exchange_unpack_halos(yoke_array *array, int part)
     for (enum side side = LOW; side <= HIGH; side++) {
         const enum side facing = side == LOW ? HIGH : LOW;
         const int from = domain_neighbour(domain, part, side);
-        const int64_t item =
-            edge_item(domain, part, side) + (side == LOW ? -1 : 1) * domain->spec.halo;
+        const int64_t item = domain_halo(domain, part, side);
         const struct place halo = array_use(array, part, item, ZONE_EDGES, STARPU_R);
         if (from == part) {
-            job_copy(runtime, halo,
-                     array_use(array, part, edge_item(domain, part, facing), ZONE_EDGES, STARPU_R),
-                     face_bytes(array));
+            job_copy(
+                runtime, halo,
+                array_use(array, part, domain_edge(domain, part, facing), ZONE_EDGES, STARPU_R),
+                face_bytes(array));
         } else if (from >= 0) {
             job_copy(runtime, halo, job_use(runtime, face_of(array, from, facing), STARPU_R),
                      face_bytes(array));
             domain_count_bytes(domain, from, part, face_bytes(array));
+        } else if (from == OTHER_RANK) {
+            ghosts_unpack(array, side, halo);
         } else if (domain->tiled) { /* Past the ends, a slab is zero for good. */
             job_zero(runtime, halo, face_bytes(array));
         }
     }
 }
 
-struct place exchange_visitor(yoke_array *array, int part, int visitor)
+struct place exchange_visitor(yoke_array *array, int part, int visitor, int segment)
 {
     const yoke_domain *domain = array->domain;
     if (visitor == part)
         return array_use(array, part, domain->cut[part].first, ZONE_ALL, STARPU_R);
-    domain_count_bytes(domain, visitor, part, block_bytes(array, visitor));
-    return job_use(domain->runtime, block_of(array, visitor), STARPU_R);
+    domain_count_bytes(domain, visitor, part, segment_bytes(array, visitor, segment));
+    return job_use(domain->runtime, segment_of(array, visitor, segment), STARPU_R);
 }

@@ -7,8 +7,9 @@
 
 #include "runtime/domain.h"
 
-/** After a cut has been made or moved, with no job using the array. */
-void exchange_reset(yoke_array *array);
+/** After a cut has been made or moved, with no job using the array. With `all_ranks`, which they
+ *  all then give, the copies between ranks are dropped too. */
+void exchange_reset(yoke_array *array, bool all_ranks);
 
 /** Before a task's jobs are drafted: submit what packing its `access` to an array still needs, or
  *  note that the array is being written. */
@@ -20,7 +21,10 @@ void exchange_pack(yoke_array *array, int part);
 /** Fill a piece's halos. */
 void exchange_unpack_halos(yoke_array *array, int part);
 
-/** The place where the job on `part` finds the items of `visitor`. */
-struct place exchange_visitor(yoke_array *array, int part, int visitor);
+/** A block visits in segments. These are the items of one; none past the last. */
+struct range exchange_segment(const yoke_domain *domain, int part, int segment);
+
+/** The place where the job on `part` finds a segment of `visitor`, or all of itself. */
+struct place exchange_visitor(yoke_array *array, int part, int visitor, int segment);
 
 #endif

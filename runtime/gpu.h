@@ -11,6 +11,11 @@ struct gpu_card {
     int number; /**< CUDA's */
     int multiprocessors;
     char model[128];
+    char uuid[16];
+    char bus[32]; /**< its PCI address */
+    /* Filled in when the host is shared out: */
+    int node;    /**< the NUMA node beside it, or -1 */
+    int holders; /**< ranks that use it */
 };
 
 /** List the usable cards and return their number. `notice` says why one is not, or is untouched. */
@@ -18,8 +23,9 @@ int gpu_survey(struct gpu_card cards[], int most, char *notice, size_t size);
 
 /* On the GPU's worker: */
 
-/** `memory` gets the bytes free for arrays. Close the GPU even if this fails. */
-yoke_status gpu_open(int number, struct gpu **out, uint64_t *memory);
+/** `memory` gets the bytes free for arrays, and `can_spill` whether gpu_map() can use main memory.
+ *  Close the GPU even if this fails. */
+yoke_status gpu_open(int number, struct gpu **out, uint64_t *memory, bool *can_spill);
 void gpu_close(struct gpu *gpu);
 
 /** Launch a program on StarPU's stream. If preparing it took a while, `start` is moved on. */
@@ -31,8 +37,15 @@ yoke_status gpu_run(struct gpu *gpu, const struct program *program, double *star
 char *gpu_reserve(const struct gpu *gpu, size_t bytes);
 void gpu_unreserve(const struct gpu *gpu, char *address, size_t bytes);
 
-/** Put memory behind part of a range. It is unmapped in the same parts. */
-bool gpu_map(const struct gpu *gpu, char *address, size_t bytes);
+/** Put the GPU's memory, or else pinned main memory, behind part of a range. It is unmapped,
+ * aliased and rehoused in the same parts. */
+bool gpu_map(const struct gpu *gpu, char *address, size_t bytes, bool main_memory);
 void gpu_unmap(const struct gpu *gpu, char *address, size_t bytes);
+
+/** Put the memory that is behind `from` behind `address` too. */
+bool gpu_alias(const struct gpu *gpu, char *address, char *from, size_t bytes);
+
+/** Put the other kind of memory behind a part, and keep its contents. */
+bool gpu_rehouse(const struct gpu *gpu, char *address, size_t bytes, bool main_memory);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     OLDEST_CAPABILITY = 75,
@@ -35,13 +36,16 @@ int gpu_survey(struct gpu_card cards[], int most, char *notice, size_t size)
             continue;
         }
         cards[usable].number = number;
+        memcpy(cards[usable].uuid, card.uuid.bytes, sizeof cards->uuid);
+        snprintf(cards[usable].bus, sizeof cards->bus, "%04x:%02x:%02x.0", card.pciDomainID,
+                 card.pciBusID, card.pciDeviceID);
         cards[usable].multiprocessors = card.multiProcessorCount;
         snprintf(cards[usable++].model, sizeof cards->model, "%.127s", card.name);
     }
     return usable;
 }
 
-yoke_status gpu_open(int number, struct gpu **out, uint64_t *memory)
+yoke_status gpu_open(int number, struct gpu **out, uint64_t *memory, bool *can_spill)
 {
     struct gpu *gpu = *out = calloc(1, sizeof *gpu);
     YOKE_REQUIRE(gpu, YOKE_ERR_RUN, "out of memory");
@@ -50,7 +54,7 @@ yoke_status gpu_open(int number, struct gpu **out, uint64_t *memory)
     YOKE_REQUIRE(error == cudaSuccess, YOKE_ERR_RUN,
                  "%s; build with this card in CMAKE_CUDA_ARCHITECTURES, or use --sched cpu",
                  cudaGetErrorString(error));
-    YOKE_TRY(gpu_memory_open());
+    YOKE_TRY(gpu_memory_open(gpu, can_spill));
     CUDA_TRY(cudaMalloc(&gpu->scratch, YOKE_SCRATCH_BYTES));
     CUDA_TRY(cudaMalloc((void **)&gpu->stamp, sizeof *gpu->stamp));
 
@@ -70,6 +74,7 @@ void gpu_close(struct gpu *gpu)
             cudaGraphExecDestroy(graph->executable);
         free(graph->ops);
     }
+    gpu_close_trips(gpu);
     cudaFree(gpu->scratch);
     cudaFree(gpu->stamp);
     free(gpu);

@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-enum { KEPT_GRAPHS = 8, KEPT_CODELETS = 256 };
+enum { KEPT_GRAPHS = 8, KEPT_CODELETS = 256, TILES_IN_FLIGHT = 3 };
 
 /** Passes of a program, recorded for replay. */
 struct graph {
@@ -22,12 +22,16 @@ struct graph {
 
 struct gpu {
     int number;
+    int ordinal, host_node; /**< as the driver's virtual memory functions number them */
     void *scratch;
     unsigned long long *stamp; /**< on the device: when the stretched program began */
     struct graph graphs[KEPT_GRAPHS];
     int next_graph;
     const yoke_codelet *loaded[KEPT_CODELETS];
     int loaded_count;
+    /* For trips; made at the first. */
+    cudaStream_t loads, stores;
+    cudaEvent_t handover, stored[TILES_IN_FLIGHT];
 };
 
 #define CUDA_TRY(call)                                                                             \
@@ -38,7 +42,13 @@ struct gpu {
     } while (0)
 
 /** Find the driver's virtual memory functions. */
-yoke_status gpu_memory_open(void);
+yoke_status gpu_memory_open(struct gpu *gpu, bool *can_spill);
+
+yoke_status gpu_launch_op(const struct gpu *gpu, const struct op *op, cudaStream_t stream);
+
+/** Launch a program of windows and calls, in trips. */
+yoke_status gpu_run_trips(struct gpu *gpu, const struct program *program, cudaStream_t stream);
+void gpu_close_trips(struct gpu *gpu);
 
 /** Load the runtime's kernels, which fails if they were not built for this card. */
 cudaError_t gpu_load_kernels(void);

@@ -16,9 +16,9 @@ int gpu_survey(struct gpu_card cards[], int most, char *notice, size_t size)
     return 0;
 }
 
-yoke_status gpu_open(int number, struct gpu **out, uint64_t *memory)
+yoke_status gpu_open(int number, struct gpu **out, uint64_t *memory, bool *can_spill)
 {
-    (void)number, (void)out, (void)memory;
+    (void)number, (void)out, (void)memory, (void)can_spill;
     return YOKE_FAIL(YOKE_ERR_RUN, "Yoke was built without CUDA");
 }
 
@@ -44,9 +44,21 @@ void gpu_unreserve(const struct gpu *gpu, char *address, size_t bytes)
     (void)gpu, (void)address, (void)bytes;
 }
 
-bool gpu_map(const struct gpu *gpu, char *address, size_t bytes)
+bool gpu_map(const struct gpu *gpu, char *address, size_t bytes, bool main_memory)
 {
-    (void)gpu, (void)address, (void)bytes;
+    (void)gpu, (void)address, (void)bytes, (void)main_memory;
+    return false;
+}
+
+bool gpu_alias(const struct gpu *gpu, char *address, char *from, size_t bytes)
+{
+    (void)gpu, (void)address, (void)from, (void)bytes;
+    return false;
+}
+
+bool gpu_rehouse(const struct gpu *gpu, char *address, size_t bytes, bool main_memory)
+{
+    (void)gpu, (void)address, (void)bytes, (void)main_memory;
     return false;
 }
 

@@ -9,7 +9,7 @@
 /* Passes in a graph. A long one has fewer gaps between replays; a short one is sooner recorded. */
 enum { SHORT_GRAPH = 8, LONG_GRAPH = 64, REPLAYS_TO_REPAY = 2 };
 
-static yoke_status launch_op(const struct gpu *gpu, const struct op *op, cudaStream_t stream)
+yoke_status gpu_launch_op(const struct gpu *gpu, const struct op *op, cudaStream_t stream)
 {
     const yoke_view *views = op->call.views;
     if (op->kind == OP_CALL) {
@@ -37,7 +37,7 @@ static yoke_status launch_passes(const struct gpu *gpu, const struct program *pr
 {
     for (int64_t loop = 0; loop < loops; loop++)
         for (int i = 0; i < program->count; i++)
-            YOKE_TRY(launch_op(gpu, &program->ops[i], stream));
+            YOKE_TRY(gpu_launch_op(gpu, &program->ops[i], stream));
     return YOKE_OK;
 }
 
@@ -110,10 +110,11 @@ yoke_status gpu_run(struct gpu *gpu, const struct program *program, double *star
         if (op->kind == OP_CALL)
             YOKE_TRY(load_kernels(gpu, op, stream, start));
 
+    const bool trips = program->trip.depth > 0;
     int64_t left = program->loops;
     const int64_t per_graph = left / LONG_GRAPH >= REPLAYS_TO_REPAY ? LONG_GRAPH : SHORT_GRAPH;
     cudaGraphExec_t graph = NULL;
-    if (left / per_graph >= REPLAYS_TO_REPAY) {
+    if (!trips && left / per_graph >= REPLAYS_TO_REPAY) {
         YOKE_TRY(find_graph(gpu, program, per_graph, stream, &graph));
         *start = clock_seconds();
     }
@@ -122,7 +123,8 @@ yoke_status gpu_run(struct gpu *gpu, const struct program *program, double *star
         gpu_launch_stamp(gpu->stamp, program->stretch, stream);
     for (; graph && left >= per_graph; left -= per_graph)
         CUDA_TRY(cudaGraphLaunch(graph, stream));
-    YOKE_TRY(launch_passes(gpu, program, left, stream));
+    YOKE_TRY(trips ? gpu_run_trips(gpu, program, stream)
+                   : launch_passes(gpu, program, left, stream));
     if (program->stretch > 1)
         gpu_launch_stretch(gpu->stamp, program->stretch, stream);
     CUDA_TRY(cudaGetLastError());

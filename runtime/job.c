@@ -2,7 +2,7 @@
 
 #include "runtime/gpu.h"
 #include "runtime/kernel.h"
-#include "runtime/runtime.h"
+#include "runtime/record.h"
 #include "runtime/team.h"
 #include "sched/policy.h"
 
@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-    MOST_PENDING = 8192, /* jobs; a program further ahead waits until half are done */
+
     /* Only a task's own arrays can repeat, and they are declared before its many visitors. */
     REPEATABLE_BUFFERS = 64
 };
@@ -19,8 +19,10 @@ struct job {
     struct placement placement;
     yoke_runtime *runtime;
     struct tally *tally;
+    const char *name;
     int64_t iteration;
     int64_t loops;
+    struct trip trip;
     double work;
     double start;
     int op_count;
@@ -34,6 +36,7 @@ void job_begin(yoke_runtime *runtime, struct job_spec spec)
     struct draft *draft = &runtime->draft;
     draft->spec = spec;
     draft->work = 0;
+    draft->trip = (struct trip){0};
     draft->op_count = draft->buffer_count = 0;
 }
 
@@ -60,7 +63,9 @@ struct place job_use(yoke_runtime *runtime, starpu_data_handle_t handle,
                              : REPEATABLE_BUFFERS;
     for (int i = 0; i < searched; i++)
         if (draft->buffers[i].handle == handle) {
-            draft->buffers[i].mode |= mode;
+            /* What the job has overwritten, it need not fetch. */
+            if (draft->buffers[i].mode != STARPU_W)
+                draft->buffers[i].mode |= mode;
             return (struct place){.buffer = i};
         }
     struct starpu_data_descr *buffers = with_room(runtime, draft->buffers, draft->buffer_count,
@@ -135,8 +140,8 @@ void job_run(void *buffers[], void *argument)
 
     find_addresses(job, buffers);
     const struct program program = {job->ops, job->op_count, job->loops,
-                                    job->iteration >= device->slow_from ? device->info.slowdown
-                                                                        : 1};
+                                    job->iteration >= device->slow_from ? device->info.slowdown : 1,
+                                    job->trip};
     if (worker->team)
         team_run(worker->team, &program);
     else if (gpu_run(worker->gpu, &program, &job->start) != YOKE_OK)
@@ -163,17 +168,15 @@ static void finish(void *argument)
     if (job->work > 0)
         runtime->last_end = fmax(runtime->last_end, end);
     runtime->finished++;
-    runtime->pending--;
-    bool wake = runtime->pending == 0 || runtime->pending == MOST_PENDING / 2;
+    record_span(runtime, job->name, (int)(device - runtime->devices), end - busy, end);
+    runtime_count_down(runtime, &runtime->pending);
     struct tally *tally = job->tally;
     if (tally) {
         tally->busy[device - runtime->devices] += busy;
         tally->first_start = fmin(tally->first_start, end - busy);
         tally->last_end = fmax(tally->last_end, end);
-        wake |= --tally->pending == 0;
+        runtime_count_down(runtime, &tally->pending);
     }
-    if (wake)
-        pthread_cond_broadcast(&runtime->progress);
     pthread_mutex_unlock(&runtime->lock);
 }
 
@@ -195,6 +198,14 @@ static bool attach_buffers(struct starpu_task *task, const struct draft *draft)
     return true;
 }
 
+static const char *name_of(const struct draft *draft)
+{
+    for (int i = 0; i < draft->op_count; i++)
+        if (draft->ops[i].kind == OP_CALL)
+            return draft->ops[i].codelet->name;
+    return "copy";
+}
+
 static struct starpu_task *make_task(yoke_runtime *runtime, int64_t loops)
 {
     const struct draft *draft = &runtime->draft;
@@ -209,8 +220,10 @@ static struct starpu_task *make_task(yoke_runtime *runtime, int64_t loops)
                                       .costs = kernel->costs},
                         .runtime = runtime,
                         .tally = spec->tally,
+                        .name = name_of(draft),
                         .iteration = runtime->iterations,
                         .loops = loops,
+                        .trip = draft->trip,
                         .work = draft->work * (double)loops,
                         .op_count = draft->op_count};
     memcpy(job->ops, draft->ops, op_bytes);

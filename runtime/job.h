@@ -30,6 +30,7 @@ struct job_spec {
 struct draft {
     struct job_spec spec;
     double work; /**< items computed in one pass of the list */
+    struct trip trip;
     struct op *ops;
     int op_count, op_room;
     struct starpu_data_descr *buffers;

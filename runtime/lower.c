@@ -1,6 +1,9 @@
 #include "runtime/lower.h"
 
 #include "runtime/exchange.h"
+#include "runtime/ghosts.h"
+#include "runtime/reduce.h"
+#include "runtime/ring.h"
 
 #include <string.h>
 
@@ -12,6 +15,14 @@ struct piece {
     yoke_domain *domain;
     int part;
     struct tally *tally;
+};
+
+/* The items that a call meets, for pairs. */
+struct visitor {
+    int number; /* of the visit */
+    int part;   /* or OTHER_RANK */
+    int segment;
+    struct range items;
 };
 
 int task_array_count(const yoke_task *task)
@@ -43,44 +54,6 @@ static enum starpu_data_access_mode mode_of(yoke_access access)
     return access == YOKE_WRITE ? STARPU_W : access == YOKE_UPDATE ? STARPU_RW : STARPU_R;
 }
 
-/* ---- Reductions ---- */
-
-/* A single piece reduces straight into the scalar. */
-static struct place use_partial(const struct piece *piece, yoke_array *scalar,
-                                enum starpu_data_access_mode mode)
-{
-    if (piece->domain->pieces == 1)
-        return array_use(scalar, 0, 0, ZONE_ALL, mode);
-    return job_use(piece->domain->runtime, array_partial(scalar, piece->part), mode);
-}
-
-static struct op *add_reduction(const yoke_array *scalar, enum op_kind kind, yoke_access reduction,
-                                struct place into)
-{
-    struct op *op = job_add(scalar->domain->runtime, kind);
-    op->bytes = scalar->item_size;
-    op->reduction = reduction;
-    op->view_count = 1;
-    op->places[0] = into;
-    return op;
-}
-
-static void combine_partials(const struct piece *piece, yoke_array *scalar, yoke_access reduction)
-{
-    const yoke_domain *domain = piece->domain;
-    domain_begin_job(scalar->domain, 0, NULL, (size_t)domain->pieces, NULL);
-    const struct place sum = array_use(scalar, 0, 0, ZONE_ALL, STARPU_W);
-    add_reduction(scalar, OP_RESET, reduction, sum);
-    for (int part = 0; part < domain->part_count; part++)
-        if (domain->cut[part].count > 0) {
-            const struct place partial =
-                job_use(domain->runtime, array_partial(scalar, part), STARPU_R);
-            struct op *op = add_reduction(scalar, OP_COMBINE, reduction, sum);
-            op->places[op->view_count++] = partial;
-        }
-    job_submit(domain->runtime, 1);
-}
-
 /* ---- The operations of a piece ---- */
 
 static void add_prologue(const struct piece *piece)
@@ -90,13 +63,18 @@ static void add_prologue(const struct piece *piece)
         if (piece->access[a] == YOKE_HALO)
             exchange_unpack_halos(array, piece->part);
         else if (is_reduction(piece->access[a]))
-            add_reduction(array, OP_RESET, piece->access[a], use_partial(piece, array, STARPU_W));
+            reduce_begin(piece->domain, piece->part, array, piece->access[a]);
     }
 }
 
-/* Call the codelet on some of the piece's items, with visit number `visit` from `visitor`. */
-static void add_call(const struct piece *piece, struct range items, enum zone zone, int visit,
-                     int visitor)
+static struct visitor itself(const struct piece *piece)
+{
+    return (struct visitor){.part = piece->part, .items = piece->domain->cut[piece->part]};
+}
+
+/* Call the codelet on some of the piece's items. */
+static void add_call(const struct piece *piece, struct range items, enum zone zone,
+                     struct visitor visitor)
 {
     const yoke_domain *domain = piece->domain;
     const yoke_codelet *codelet = piece->task->codelet;
@@ -106,7 +84,7 @@ static void add_call(const struct piece *piece, struct range items, enum zone zo
     op->call.first = items.first;
     op->call.count = items.count;
     op->call.total = domain->spec.count;
-    op->call.visit = visit;
+    op->call.visit = visitor.number;
     if (codelet->args_size)
         memcpy(op->args, piece->task->args, codelet->args_size);
 
@@ -117,18 +95,24 @@ static void add_call(const struct piece *piece, struct range items, enum zone zo
         struct range seen = {0, array->domain->spec.count};
         if (is_reduction(access)) {
             /* Only the piece's first job, which has reset the partial, declares no reading. */
-            const bool opens = visit == 0 && zone != ZONE_INTERIOR;
-            op->places[a] = use_partial(piece, array, opens ? STARPU_W : STARPU_RW);
+            const bool opens = visitor.number == 0 && zone != ZONE_INTERIOR;
+            op->places[a] = reduce_use(domain, piece->part, array, opens ? STARPU_W : STARPU_RW);
         } else if (array->domain->spec.whole) {
             op->places[a] = array_use(array, 0, 0, ZONE_ALL, mode_of(access));
         } else if (access == YOKE_PAIRS) {
-            seen = domain->cut[visitor];
-            op->places[a] = exchange_visitor(array, piece->part, visitor);
+            seen = visitor.items;
+            op->places[a] =
+                visitor.part == OTHER_RANK
+                    ? ring_use(array)
+                    : exchange_visitor(array, piece->part, visitor.part, visitor.segment);
             work = (double)items.count * (double)seen.count;
         } else {
             seen = items;
-            op->places[a] = array_use(array, piece->part, items.first,
-                                      access == YOKE_HALO ? ZONE_ALL : zone, mode_of(access));
+            /* A later visit, which may be another job, adds to what the first wrote. */
+            const bool adds = access == YOKE_WRITE && visitor.number > 0;
+            op->places[a] =
+                array_use(array, piece->part, items.first, access == YOKE_HALO ? ZONE_ALL : zone,
+                          adds ? STARPU_RW : mode_of(access));
             op->follows |= 1U << a;
         }
         op->call.views[a].first = seen.first;
@@ -163,26 +147,57 @@ static void submit(const struct piece *piece)
     job_submit(piece->domain->runtime, 1);
 }
 
-/* The piece meets itself first, while the other blocks travel. An owner takes each of those as a
- * job of its own; a tile has too many for that. */
-static void lower_whole_piece(const struct piece *piece)
+/* The piece meets itself first, while the other blocks travel. An owner takes each of their
+ * segments as a job of its own; a tile has too many for that. Returns the number of visits. */
+static int lower_whole_piece(const struct piece *piece, bool ends)
 {
     const yoke_domain *domain = piece->domain;
-    const int visits = uses(piece, YOKE_PAIRS) ? domain->pieces : 1;
+    const int others = uses(piece, YOKE_PAIRS) ? domain->part_count - 1 : 0;
+    struct visitor visitor = itself(piece);
     begin(piece);
     add_prologue(piece);
-    for (int visit = 0, visitor = piece->part; visit < visits;
-         visitor = (visitor + 1) % domain->part_count) {
-        if (domain->cut[visitor].count == 0)
-            continue;
-        if (visit > 0 && !domain->tiled) {
-            submit(piece);
-            begin(piece);
+    add_call(piece, domain->cut[piece->part], ZONE_ALL, visitor);
+    for (int other = 1; other <= others; other++) {
+        visitor.part = (piece->part + other) % domain->part_count;
+        for (visitor.segment = 0;
+             (visitor.items = exchange_segment(domain, visitor.part, visitor.segment)).count > 0;
+             visitor.segment++) {
+            if (!domain->tiled) {
+                submit(piece);
+                begin(piece);
+            }
+            visitor.number++;
+            add_call(piece, domain->cut[piece->part], ZONE_ALL, visitor);
         }
-        add_call(piece, domain->cut[piece->part], ZONE_ALL, visit++, visitor);
     }
-    add_epilogue(piece);
+    if (ends)
+        add_epilogue(piece);
     submit(piece);
+    return visitor.number + 1;
+}
+
+/* The other ranks' items come round the ring while this rank's pieces meet each other. */
+static void lower_round_ring(struct piece *piece)
+{
+    const yoke_domain *domain = piece->domain;
+    struct tour tour = ring_depart(piece->task, domain);
+    int visits[MOST_TILES + MOST_DEVICES];
+    for (piece->part = domain->part_count - 1; piece->part >= 0; piece->part--)
+        visits[piece->part] = domain->cut[piece->part].count ? lower_whole_piece(piece, false) : 0;
+    while (ring_advance(&tour))
+        for (piece->part = domain->part_count - 1; piece->part >= 0; piece->part--) {
+            if (domain->cut[piece->part].count == 0)
+                continue;
+            begin(piece);
+            for (int a = 0; a < piece->array_count; a++)
+                if (piece->access[a] == YOKE_HALO && domain->tiled)
+                    exchange_unpack_halos(piece->task->arrays[a], piece->part);
+            add_call(piece, domain->cut[piece->part], ZONE_ALL,
+                     (struct visitor){visits[piece->part]++, OTHER_RANK, 0, tour.items});
+            if (tour.last)
+                add_epilogue(piece);
+            submit(piece);
+        }
 }
 
 /* The edges go first, so that the faces travel while the interior is computed. */
@@ -194,25 +209,25 @@ static void lower_edges_first(const struct piece *piece)
     begin(piece);
     add_prologue(piece);
     for (enum side side = LOW; side <= HIGH; side++) {
-        if (domain_neighbour(domain, piece->part, side) < 0)
+        if (domain_neighbour(domain, piece->part, side) == NO_NEIGHBOUR)
             continue;
         interior.count -= halo;
         const int64_t first = side == LOW ? interior.first : interior.first + interior.count;
         interior.first += side == LOW ? halo : 0;
-        add_call(piece, (struct range){first, halo}, ZONE_EDGES, 0, piece->part);
+        add_call(piece, (struct range){first, halo}, ZONE_EDGES, itself(piece));
     }
     add_epilogue(piece);
     submit(piece);
 
     begin(piece);
-    add_call(piece, interior, ZONE_INTERIOR, 0, piece->part);
+    add_call(piece, interior, ZONE_INTERIOR, itself(piece));
     submit(piece);
 }
 
 static bool gains_from_edges(const struct piece *piece)
 {
     const yoke_domain *domain = piece->domain;
-    if (domain->tiled || domain->pieces == 1 || uses(piece, YOKE_PAIRS) ||
+    if (domain->tiled || domain_is_lone(domain) || uses(piece, YOKE_PAIRS) ||
         domain->cut[piece->part].count <= 2 * domain->spec.halo)
         return false;
     bool faces = uses(piece, YOKE_HALO);
@@ -220,7 +235,7 @@ static bool gains_from_edges(const struct piece *piece)
         const struct store *store = &piece->task->arrays[a]->store;
         if (writes(piece->access[a]) && store->blocks.fresh)
             return false;
-        faces |= writes(piece->access[a]) && store->faces.fresh;
+        faces |= writes(piece->access[a]) && (store->faces.fresh || store->ghosts.fresh);
     }
     return faces;
 }
@@ -234,19 +249,36 @@ static struct piece describe(const yoke_task *task, struct tally *tally)
                           .tally = tally};
 }
 
+static void lower_pieces(struct piece *piece)
+{
+    const yoke_domain *domain = piece->domain;
+    /* From the last, because the GPUs are there and have the most to do. */
+    for (piece->part = domain->part_count - 1; piece->part >= 0; piece->part--) {
+        if (domain->cut[piece->part].count == 0)
+            continue;
+        if (gains_from_edges(piece))
+            lower_edges_first(piece);
+        else
+            lower_whole_piece(piece, true);
+    }
+}
+
 void lower_task(const yoke_task *task, struct tally *tally)
 {
     struct piece piece = describe(task, tally);
     const yoke_domain *domain = piece.domain;
     for (int a = 0; a < piece.array_count; a++)
         exchange_prepare(task->arrays[a], piece.access[a], tally);
-    /* From the last, because the GPUs are there and have the most to do. */
-    for (piece.part = domain->part_count - 1; piece.part >= 0; piece.part--)
-        if (domain->cut[piece.part].count > 0)
-            (gains_from_edges(&piece) ? lower_edges_first : lower_whole_piece)(&piece);
-    for (int a = 0; domain->pieces > 1 && a < piece.array_count; a++)
+    if (uses(&piece, YOKE_PAIRS) && domain->pieces > 0 && domain->spread.owners > 1)
+        lower_round_ring(&piece);
+    else
+        lower_pieces(&piece);
+    for (int a = 0; a < piece.array_count; a++) {
         if (is_reduction(piece.access[a]))
-            combine_partials(&piece, task->arrays[a], piece.access[a]);
+            reduce_finish(domain, task->arrays[a], piece.access[a]);
+        else if (writes(piece.access[a]) && task->arrays[a]->store.ghosts.fresh)
+            ghosts_trade(task->arrays[a]);
+    }
 }
 
 void lower_into_draft(const yoke_task *task)
@@ -254,5 +286,21 @@ void lower_into_draft(const yoke_task *task)
     struct piece piece = describe(task, NULL);
     piece.part = domain_only_piece(piece.domain);
     add_prologue(&piece);
-    add_call(&piece, piece.domain->cut[piece.part], ZONE_ALL, 0, piece.part);
+    add_call(&piece, piece.domain->cut[piece.part], ZONE_ALL, itself(&piece));
+}
+
+void lower_windows_into_draft(const yoke_domain *domain, struct trip trip)
+{
+    const int part = domain_only_piece(domain);
+    domain->runtime->draft.trip = trip;
+    for (yoke_array *array = domain->arrays; array; array = array->next) {
+        const struct slab *slab = &array->store.parts[part].slab;
+        const struct place items = array_use(array, part, 0, ZONE_ALL, STARPU_RW);
+        struct op *op = job_add(domain->runtime, OP_WINDOW);
+        op->view_count = 2;
+        op->places[0] = items;
+        op->places[1] = (struct place){.slab = slab->window};
+        op->item_sizes[0] = array->item_size;
+        op->bytes = slab->window_bytes;
+    }
 }

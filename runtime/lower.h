@@ -15,4 +15,7 @@ void lower_task(const yoke_task *task, struct tally *tally);
 /** Add a task, whose domain is all in one piece, to the draft job. */
 void lower_into_draft(const yoke_task *task);
 
+/** Have the draft job, which is still empty, run in trips through its GPU's windows. */
+void lower_windows_into_draft(const yoke_domain *domain, struct trip trip);
+
 #endif

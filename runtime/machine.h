@@ -2,15 +2,19 @@
 #ifndef YOKE_MACHINE_H
 #define YOKE_MACHINE_H
 
+#include "partition/deal.h"
 #include "yoke.h"
 
 #include <hwloc.h>
 
 struct machine {
     hwloc_topology_t topology;
-    int *cores; /**< the system's number for one hardware thread of each, in topological order */
-    int *nodes; /**< the NUMA node of each */
+    hwloc_cpuset_t home; /**< where the calling thread ran before machine_move_in(); or NULL */
+    struct core *cores;
     int core_count;
+    int host_cores;  /**< that it may use, before other ranks take their part */
+    int quota;       /**< cores' worth of time that the control group allows */
+    bool widened;    /**< past mpirun's default binding */
     uint64_t memory; /**< bytes available */
     char model[128];
 };
@@ -18,6 +22,13 @@ struct machine {
 /** Close the machine even if this fails. */
 yoke_status machine_open(struct machine *machine);
 void machine_close(struct machine *machine);
+
+/** Keep the calling thread on the machine's cores until it is closed, if a launcher may have put
+ *  it on another rank's. */
+void machine_move_in(struct machine *machine);
+
+/** The NUMA node beside a PCI device such as "0000:3b:00.0"; -1 if it is not known. */
+int machine_node_near(const struct machine *machine, const char *bus);
 
 /** Pin the calling thread, unless this call already put it there. */
 void machine_pin(const struct machine *machine, int core);

@@ -2,6 +2,7 @@
 #ifndef YOKE_OP_H
 #define YOKE_OP_H
 
+#include "partition/trip.h"
 #include "yoke.h"
 
 #include <math.h>
@@ -15,10 +16,11 @@
 
 enum op_kind {
     OP_CALL,
-    OP_COPY,   /**< `bytes` from view 1 to view 0 */
-    OP_ZERO,   /**< `bytes` at view 0 */
-    OP_RESET,  /**< set the doubles of view 0 to the identity of `reduction` */
-    OP_COMBINE /**< reduce the doubles of view 1 into those of view 0 */
+    OP_COPY,    /**< `bytes` from view 1 to view 0 */
+    OP_ZERO,    /**< `bytes` at view 0 */
+    OP_RESET,   /**< set the doubles of view 0 to the identity of `reduction` */
+    OP_COMBINE, /**< reduce the doubles of view 1 into those of view 0 */
+    OP_WINDOW   /**< before a trip's calls: the items at view 0 pass through `bytes` at view 1 */
 };
 
 /** A place in a slab; or in a StarPU buffer, whose address is known only when the task starts. */
@@ -47,8 +49,9 @@ struct op {
 struct program {
     const struct op *ops;
     int count;
-    int64_t loops;  /**< times to run the whole list */
-    double stretch; /**< the factor by which to take longer than needed */
+    int64_t loops;    /**< times to run the whole list */
+    double stretch;   /**< the factor by which to take longer than needed */
+    struct trip trip; /**< of depth 0, unless a GPU is to run the calls in trips */
 };
 
 OP_INLINE bool is_reduction(yoke_access access)

@@ -1,6 +1,7 @@
 #include "runtime/pacer.h"
 
-#include "partition/balancer.h"
+#include "runtime/capacity.h"
+#include "runtime/world.h"
 
 #include <stdlib.h>
 
@@ -9,47 +10,44 @@
 static const double SHORTEST_EPOCH = 0.5e-3;
 static const double LONGEST_SHARED_EPOCH = 5e-3;
 static const double LONGEST_BATCH = 20e-3;
-static const double TOO_SHORT_TO_TIME = 0.2e-3;
-static const double MOVE_SECONDS = 150e-6;
-static const double MOVE_BYTES_PER_SECOND = 1e10; /* until a large move has been timed */
-static const double MEMORY_SECONDS = 2;           /* over which a kind of work counts as recent */
+static const double LONGEST_TRIPS = 1;
+/* The ranks' exchange and decision grow with their number. So does an epoch, to keep their cost
+ * for each step the same. */
+static const double EPOCH_PER_RANK = 20e-6;
 
 enum {
     EPOCHS = 2,
-    LEARNERS = 8,
     LEAST_TASKS = 4, /* in an epoch of single tasks, which may be independent of each other */
     MOST_STEPS = 1 << 20,
-    ROUNDEST_BATCH = 128,
-    MOST_DEVICES = STARPU_NMAXWORKERS
+    ROUNDEST_BATCH = 128
 };
 
-/* What is known of one kind of work. */
-struct learner {
-    uint64_t signature; /* 0 if unused */
-    struct balancer *balancer;
-    double step_seconds; /* expected under the present cut; 0 if unknown */
-    double recent;       /* seconds that it ran lately */
-    int64_t steps;       /* finished */
+/* One rank's timing of an epoch. */
+struct account {
+    double seconds;
+    double busiest; /* its slowest device's time for a step */
 };
 
 struct epoch {
     struct tally tally;
-    struct learner *learner;
+    struct learner *learners[SCOPES];
+    int64_t versions[SCOPES]; /* of the cuts that it ran under */
     const yoke_codelet *first;
+    uint64_t signature;
     int64_t steps, room;
     bool batched;
+    struct account account;
 };
 
 struct pacer {
     yoke_domain *domain;
+    enum scope widest; /* whose timings set the epochs' length */
     struct epoch epochs[EPOCHS];
-    int64_t opened, observed;
-    struct learner learners[LEARNERS];
-    bool fixed; /* the cut will not be moved for speed */
+    int64_t opened, observed[SCOPES];
+    struct learners scopes[SCOPES];
     double last_end;
-    double since_move; /* seconds of work */
-    double move_rate;  /* bytes per second */
-    double busy[];     /* for each epoch and device */
+    struct account *accounts; /* of each rank */
+    double busy[];            /* for each epoch and device */
 };
 
 struct pacer *pacer_create(yoke_domain *domain)
@@ -60,187 +58,250 @@ struct pacer *pacer_create(yoke_domain *domain)
     if (!pacer)
         return NULL;
     pacer->domain = domain;
-    pacer->fixed = domain->tiled || runtime->hand_split || devices == 1;
-    pacer->move_rate = MOVE_BYTES_PER_SECOND;
+    pacer->widest = yoke_ranks() > 1 ? AMONG_RANKS : AMONG_DEVICES;
+    const bool fixed = domain->tiled || runtime->hand_split;
+    pacer->scopes[AMONG_DEVICES] = (struct learners){
+        .fixed = fixed || devices == 1, .move_seconds = 150e-6, .move_rate = 1e10};
+    pacer->scopes[AMONG_RANKS] =
+        (struct learners){.fixed = fixed, .move_seconds = 500e-6, .move_rate = 1e9 * yoke_ranks()};
     for (size_t e = 0; e < EPOCHS; e++)
         pacer->epochs[e].tally.busy = pacer->busy + e * devices;
-    return pacer;
+    pacer->accounts = calloc((size_t)yoke_ranks(), sizeof *pacer->accounts);
+    if (pacer->accounts)
+        return pacer;
+    free(pacer);
+    return NULL;
 }
 
 void pacer_destroy(struct pacer *pacer)
 {
-    for (int i = 0; pacer && i < LEARNERS; i++)
-        balancer_destroy(pacer->learners[i].balancer);
+    if (!pacer)
+        return;
+    for (enum scope scope = 0; scope < SCOPES; scope++)
+        learners_free(&pacer->scopes[scope]);
+    free(pacer->accounts);
     free(pacer);
 }
 
 int64_t pacer_backlog(const struct pacer *pacer)
 {
     int64_t steps = 0;
-    for (int64_t e = pacer->observed; e < pacer->opened; e++)
+    for (int64_t e = pacer->observed[AMONG_DEVICES]; e < pacer->opened; e++)
         steps += pacer->epochs[e % EPOCHS].steps;
     return steps;
 }
 
+static const int64_t *grains_of(const yoke_domain *domain, enum scope scope)
+{
+    return scope == AMONG_RANKS ? domain->spread.grains : domain->grains;
+}
+
+static int64_t version_of(const yoke_domain *domain, enum scope scope)
+{
+    return scope == AMONG_RANKS ? domain->spread.version : domain->version;
+}
+
+static int count_of(const yoke_domain *domain, enum scope scope)
+{
+    return scope == AMONG_RANKS ? yoke_ranks() : domain->runtime->device_count;
+}
+
 /* ---- Timing ---- */
 
-static void observe_oldest(struct pacer *pacer)
+static void learn(struct pacer *pacer, enum scope scope, const struct epoch *epoch,
+                  const double busy[], double seconds, double wall)
 {
     const yoke_domain *domain = pacer->domain;
-    struct epoch *epoch = &pacer->epochs[pacer->observed++ % EPOCHS];
+    const bool current = epoch->versions[scope] == version_of(domain, scope) &&
+                         (scope == AMONG_RANKS || domain->pieces > 0);
+    learners_observe(
+        &pacer->scopes[scope], epoch->learners[scope], seconds,
+        &(struct timing){current ? grains_of(domain, scope) : NULL, busy, wall, epoch->steps});
+}
+
+static void observe_devices(struct pacer *pacer)
+{
+    const yoke_domain *domain = pacer->domain;
+    struct epoch *epoch = &pacer->epochs[pacer->observed[AMONG_DEVICES]++ % EPOCHS];
     struct tally *tally = &epoch->tally;
     runtime_wait_for(domain->runtime, &tally->pending, 0);
+    if (runtime_stranded(domain->runtime))
+        return;
 
     double seconds = fmax(0, tally->last_end - fmax(tally->first_start, pacer->last_end));
     pacer->last_end = fmax(pacer->last_end, tally->last_end);
     double all_busy = 0;
+    double busiest = 0;
     for (int d = 0; d < domain->runtime->device_count; d++) {
         all_busy += tally->busy[d];
         tally->busy[d] /= (double)epoch->steps;
+        busiest = fmax(busiest, tally->busy[d]);
     }
     /* A short batch's launch would count against it, and long ones will not have that. */
     if (epoch->batched)
         seconds = all_busy;
-
-    for (int i = 0; i < LEARNERS; i++)
-        pacer->learners[i].recent *= MEMORY_SECONDS / (MEMORY_SECONDS + fmin(seconds, 0.5));
-    struct learner *learner = epoch->learner;
-    learner->recent += seconds;
-    learner->steps += epoch->steps;
-    learner->step_seconds = fmax(seconds / (double)epoch->steps, 1e-9);
-    pacer->since_move += seconds;
-    if (!pacer->fixed && seconds >= TOO_SHORT_TO_TIME)
-        balancer_observe(learner->balancer, &(struct timing){domain->grains, tally->busy,
-                                                             learner->step_seconds, epoch->steps});
+    epoch->account = (struct account){seconds, busiest};
+    /* Time spent waiting for other ranks says nothing of how to divide this one's work. */
+    const double wall = domain->spread.owners > 1 ? busiest : seconds / (double)epoch->steps;
+    learn(pacer, AMONG_DEVICES, epoch, tally->busy, seconds, fmax(wall, 1e-9));
 }
 
-static void observe_until(struct pacer *pacer, int in_flight)
+static void observe_ranks(struct pacer *pacer)
 {
-    while (pacer->opened - pacer->observed > in_flight)
-        observe_oldest(pacer);
+    const struct epoch *epoch = &pacer->epochs[pacer->observed[AMONG_RANKS]++ % EPOCHS];
+    world_gather(ALL_RANKS, &epoch->account, sizeof epoch->account, pacer->accounts);
+    double *busy = pacer->domain->spread.rates;
+    double seconds = 0;
+    for (int rank = 0; rank < yoke_ranks(); rank++) {
+        seconds = fmax(seconds, pacer->accounts[rank].seconds);
+        busy[rank] = pacer->accounts[rank].busiest;
+    }
+    learn(pacer, AMONG_RANKS, epoch, busy, seconds, fmax(seconds / (double)epoch->steps, 1e-9));
+}
+
+/* A rank may wait for its own devices at any time, but all observe the ranks together. */
+static yoke_status observe_until(struct pacer *pacer, enum scope scope, int in_flight)
+{
+    while (pacer->opened - pacer->observed[AMONG_DEVICES] > in_flight)
+        observe_devices(pacer);
+    YOKE_TRY(runtime_status(pacer->domain->runtime));
+    while (scope == AMONG_RANKS && pacer->opened - pacer->observed[AMONG_RANKS] > in_flight)
+        observe_ranks(pacer);
+    return YOKE_OK;
 }
 
 /* Single tasks are learned as one stream, because a program interleaves them as it likes. */
 static uint64_t signature_of(const struct demand *demand)
 {
-    uint64_t signature = demand->kinds;
-    for (int t = 0; demand->loop && t < demand->task_count; t++)
-        signature = signature * 1000003 + (uintptr_t)demand->tasks[t].codelet;
+    uint64_t signature = demand->next.kinds;
+    for (int t = 0; demand->loop && t < demand->next.count; t++)
+        signature = signature * 1000003 + (uintptr_t)demand->next.tasks[t].codelet;
     return signature;
 }
 
-static yoke_status find_learner(struct pacer *pacer, uint64_t signature, struct learner **out)
+static yoke_status find_learner(struct pacer *pacer, enum scope scope, uint64_t signature,
+                                struct learner **out)
 {
-    struct learner *spare = pacer->learners;
-    for (*out = pacer->learners; *out < pacer->learners + LEARNERS; ++*out) {
-        if ((*out)->signature == signature)
-            return YOKE_OK;
-        if (spare->signature && (!(*out)->signature || (*out)->recent < spare->recent))
-            spare = *out;
+    const yoke_domain *domain = pacer->domain;
+    const yoke_runtime *runtime = domain->runtime;
+    const int64_t total =
+        scope == AMONG_RANKS ? domain_grains(domain) : domain->spread.grains[yoke_rank()] ?: 1;
+    struct learner *learner = *out = learners_find(&pacer->scopes[scope], signature);
+    if (learner->signature == signature) {
+        balancer_resize(learner->balancer, total);
+        return YOKE_OK;
     }
-    if (spare->signature)
-        observe_until(pacer, 0);
-    balancer_destroy(spare->balancer);
-    *out = spare;
-    *spare = (struct learner){.balancer = pacer->fixed ? NULL : layout_new_balancer(pacer->domain)};
-    REQUIRE_MEMORY(spare->balancer || pacer->fixed);
-    spare->signature = signature;
-    return YOKE_OK;
+    if (learner->signature)
+        YOKE_TRY(observe_until(pacer, scope, 0));
+    double device_rates[MOST_DEVICES];
+    double *rates = scope == AMONG_RANKS ? domain->spread.rates : device_rates;
+    for (int i = 0; i < count_of(domain, scope); i++)
+        rates[i] = scope == AMONG_RANKS ? runtime->peers[i].guess : runtime->devices[i].guess;
+    return learner_reset(learner, signature, total, count_of(domain, scope), rates);
 }
 
 /* ---- Moving ---- */
 
-static yoke_status move(struct pacer *pacer, struct learner *learner, const struct demand *demand,
-                        const int64_t grains[])
+static yoke_status move(struct pacer *pacer, enum scope scope, struct learner *learner,
+                        const struct demand *demand, const int64_t grains[])
 {
     yoke_domain *domain = pacer->domain;
-    const double bytes = (double)cut_distance(domain->part_count, domain->grains, grains) *
-                         layout_grain_bytes(domain);
+    const double bytes =
+        (double)cut_distance(count_of(domain, scope), grains_of(domain, scope), grains) *
+        capacity_grain_bytes(domain);
     if (bytes == 0)
         return YOKE_OK;
-    observe_until(pacer, 0);
+    YOKE_TRY(observe_until(pacer, scope, 0));
     const double start = clock_seconds();
-    YOKE_TRY(layout_move(domain, grains, demand->tasks, demand->task_count));
-    if (bytes > pacer->move_rate * 10 * MOVE_SECONDS)
-        pacer->move_rate = bytes / (clock_seconds() - start);
-    pacer->since_move = 0;
-    learner->step_seconds = balancer_step_seconds(learner->balancer, grains);
+    YOKE_TRY(scope == AMONG_RANKS ? layout_migrate(domain, &demand->next)
+                                  : layout_move(domain, grains, &demand->next));
+    const double seconds = clock_seconds() - start;
+    learners_moved(&pacer->scopes[scope], learner, grains, bytes,
+                   scope == AMONG_RANKS ? world_max(seconds) : seconds);
     return YOKE_OK;
 }
 
-/* Kinds of work that take turns would otherwise drag the cut to and fro. */
-static bool dominates(const struct pacer *pacer, const struct learner *learner, double steps)
-{
-    for (int i = 0; i < LEARNERS; i++)
-        if (pacer->learners[i].recent > learner->recent + steps * learner->step_seconds)
-            return false;
-    return true;
-}
-
-static yoke_status rebalance(struct pacer *pacer, struct learner *learner,
+static yoke_status rebalance(struct pacer *pacer, enum scope scope, struct learner *learner,
                              const struct demand *demand)
 {
-    const yoke_domain *domain = pacer->domain;
+    yoke_domain *domain = pacer->domain;
+    struct learners *learners = &pacer->scopes[scope];
+    if (learners->fixed || (scope == AMONG_DEVICES && domain->pieces == 0))
+        return YOKE_OK;
     /* While learning, a prompt answer is worth more than a full pipeline. */
-    if (demand->loop && !balancer_informed(learner->balancer, domain->grains))
-        observe_until(pacer, 0);
-    if (!balancer_informed(learner->balancer, domain->grains) ||
-        !dominates(pacer, learner, (double)demand->steps))
+    if (demand->loop && learners_unsure(learners, learner, grains_of(domain, scope)))
+        YOKE_TRY(observe_until(pacer, scope, 0));
+    if (learners_unsure(learners, learner, grains_of(domain, scope)) ||
+        !learners_favour(learners, learner, (double)demand->steps))
         return YOKE_OK;
 
-    int64_t capacity[MOST_DEVICES];
     int64_t grains[MOST_DEVICES];
-    layout_capacity(domain, demand->kinds, capacity);
-    bool moves = false;
-    if (domain->runtime->scheduler.cutting == CUT_ONCE) {
-        pacer->fixed = true;
-        moves = balancer_proportion(learner->balancer, capacity, grains);
-    } else {
-        /* Work that has gone on for a while is expected to go on as long again. */
-        const struct outlook outlook = {
-            .items = domain->grains,
-            .capacity = capacity,
-            .steps = demand->loop ? fmax((double)demand->steps, (double)learner->steps / 8)
-                                  : (double)learner->steps,
-            .move_seconds = MOVE_SECONDS,
-            .item_seconds = layout_grain_bytes(domain) / pacer->move_rate};
-        moves = balancer_decide(learner->balancer, &outlook, grains);
-    }
-    return moves ? move(pacer, learner, demand, grains) : YOKE_OK;
+    if (scope == AMONG_RANKS && rebalance_ranks(domain, learners, learner, demand))
+        return move(pacer, scope, learner, demand, domain->spread.proposed);
+    if (scope == AMONG_DEVICES && rebalance_devices(domain, learners, learner, demand, grains))
+        return move(pacer, scope, learner, demand, grains);
+    return YOKE_OK;
 }
 
 /* ---- Admitting ---- */
 
+/* Whole trips, and several, because a batch's last one stores what the others need not. */
+static int64_t room_for_trips(const yoke_domain *domain, const struct demand *demand,
+                              double step_seconds)
+{
+    const int64_t steps = 2 * (domain->trip.depth / demand->next.count / 2 ?: 1);
+    const double trips = step_seconds > 0 ? LONGEST_TRIPS / step_seconds / (double)steps : 1;
+    return steps * (int64_t)fmax(1, fmin(trips, MOST_STEPS / (double)steps));
+}
+
+/* From nothing that differs between ranks. */
+static int64_t room_for(const struct pacer *pacer, const struct learner *learner,
+                        const struct demand *demand, bool batched)
+{
+    const yoke_domain *domain = pacer->domain;
+    const struct learners *learners = &pacer->scopes[pacer->widest];
+    if (batched && demand->trip_steps > 0 && domain->trip.depth > 0)
+        return room_for_trips(domain, demand, learner->step_seconds);
+
+    const bool learning = learners_unsure(learners, learner, grains_of(domain, pacer->widest));
+    const double longest = learning ? 0 : batched ? LONGEST_BATCH : LONGEST_SHARED_EPOCH;
+    const double shortest = fmax(SHORTEST_EPOCH, EPOCH_PER_RANK * yoke_ranks());
+    const double seconds = fmax(shortest, fmin(longest, learners->since_move / 2));
+    const double steps = learner->step_seconds > 0 ? seconds / learner->step_seconds : 1;
+    const int64_t room =
+        (int64_t)fmin(MOST_STEPS, fmax(ceil(steps), demand->loop ? 1 : LEAST_TASKS));
+    /* A batch of a round number of steps is whole replays of one graph. */
+    int64_t round = 1;
+    while (batched && round < ROUNDEST_BATCH && 2 * round <= room)
+        round *= 2;
+    return room - room % round;
+}
+
 static yoke_status open_epoch(struct pacer *pacer, const struct demand *demand, uint64_t signature)
 {
     yoke_domain *domain = pacer->domain;
-    observe_until(pacer, layout_ready(domain, demand->kinds) ? EPOCHS - 1 : 0);
-    YOKE_TRY(layout_settle(domain, demand->kinds));
-    struct learner *learner = NULL;
-    YOKE_TRY(find_learner(pacer, signature, &learner));
-    if (!pacer->fixed)
-        YOKE_TRY(rebalance(pacer, learner, demand));
+    const enum kinds kinds = demand->next.kinds;
+    YOKE_TRY(observe_until(pacer, pacer->widest, layout_ready(domain, kinds) ? EPOCHS - 1 : 0));
+    YOKE_TRY(layout_settle(domain, kinds));
+    if (yoke_ranks() > 1 &&
+        !domain->tiled) /* Each rank's cut may now move unknown to the others. */
+        domain->occupied = kinds;
+    struct epoch epoch = {.first = demand->next.tasks[0].codelet, .signature = signature};
+    for (int scope = (int)pacer->widest; scope >= 0; scope--) {
+        YOKE_TRY(find_learner(pacer, (enum scope)scope, signature, &epoch.learners[scope]));
+        YOKE_TRY(rebalance(pacer, (enum scope)scope, epoch.learners[scope], demand));
+        epoch.versions[scope] = version_of(domain, (enum scope)scope);
+    }
 
-    const bool batched = demand->loop && !domain->tiled && domain->pieces == 1;
-    const bool learning = !pacer->fixed && !balancer_informed(learner->balancer, domain->grains);
-    const double longest = learning ? 0 : batched ? LONGEST_BATCH : LONGEST_SHARED_EPOCH;
-    const double seconds = fmax(SHORTEST_EPOCH, fmin(longest, pacer->since_move / 2));
-    const double steps = learner->step_seconds > 0 ? seconds / learner->step_seconds : 1;
-
-    struct epoch *epoch = &pacer->epochs[pacer->opened++ % EPOCHS];
-    *epoch = (struct epoch){
-        .tally = {.first_start = INFINITY, .busy = epoch->tally.busy},
-        .learner = learner,
-        .first = demand->tasks[0].codelet,
-        .room = (int64_t)fmin(MOST_STEPS, fmax(ceil(steps), demand->loop ? 1 : LEAST_TASKS)),
-        .batched = batched};
-    /* A batch of a round number of steps is whole replays of one graph. */
-    int64_t round = 1;
-    while (batched && round < ROUNDEST_BATCH && 2 * round <= epoch->room)
-        round *= 2;
-    epoch->room -= epoch->room % round;
+    const bool batches = demand->batches && !domain->tiled;
+    epoch.batched = batches && domain_is_lone(domain);
+    epoch.room = room_for(pacer, epoch.learners[pacer->widest], demand,
+                          yoke_ranks() > 1 ? batches && domain->spread.owners == 1 : epoch.batched);
+    struct epoch *slot = &pacer->epochs[pacer->opened++ % EPOCHS];
+    epoch.tally = (struct tally){.first_start = INFINITY, .busy = slot->tally.busy};
     for (int d = 0; d < domain->runtime->device_count; d++)
-        epoch->tally.busy[d] = 0;
+        epoch.tally.busy[d] = 0;
+    *slot = epoch;
     return YOKE_OK;
 }
 
@@ -249,7 +310,7 @@ static yoke_status open_epoch(struct pacer *pacer, const struct demand *demand, 
 static bool has_room(const struct epoch *epoch, const struct demand *demand)
 {
     return epoch->steps < epoch->room ||
-           (!demand->loop && demand->tasks[0].codelet != epoch->first &&
+           (!demand->loop && demand->next.tasks[0].codelet != epoch->first &&
             epoch->steps < 2 * epoch->room + 16);
 }
 
@@ -258,8 +319,8 @@ yoke_status pacer_admit(struct pacer *pacer, const struct demand *demand, int64_
 {
     const uint64_t signature = signature_of(demand);
     struct epoch *epoch = &pacer->epochs[(pacer->opened + EPOCHS - 1) % EPOCHS];
-    if (pacer->opened == pacer->observed || epoch->learner->signature != signature ||
-        !has_room(epoch, demand) || !layout_ready(pacer->domain, demand->kinds)) {
+    if (pacer->opened == pacer->observed[pacer->widest] || epoch->signature != signature ||
+        !has_room(epoch, demand) || !layout_ready(pacer->domain, demand->next.kinds)) {
         YOKE_TRY(open_epoch(pacer, demand, signature));
         epoch = &pacer->epochs[(pacer->opened - 1) % EPOCHS];
     }

@@ -1,20 +1,13 @@
-/* Keeping the program a little ahead of the devices, and the cut in step with their timings.
+/* Keeping the program a little ahead of the devices, and the cuts in step with their timings.
  *
  * A domain's steps are grouped into epochs by count. At most two are in flight. Between them the
- * finished epochs' timings go to a balancer, one for each kind of work, which may move the cut. */
+ * finished epochs' timings go to the learners, which may move a cut. All ranks open the same
+ * epochs, because their length and the cut among the ranks follow from timings that they exchange.
+ */
 #ifndef YOKE_PACER_H
 #define YOKE_PACER_H
 
-#include "runtime/layout.h"
-
-/** What is about to be submitted: a loop's iterations, or one task as one step. */
-struct demand {
-    const yoke_task *tasks;
-    int task_count;
-    enum kinds kinds;
-    bool loop;
-    int64_t steps; /**< expected from here on */
-};
+#include "runtime/rebalance.h"
 
 struct pacer *pacer_create(yoke_domain *domain);
 void pacer_destroy(struct pacer *pacer);

@@ -1,7 +1,9 @@
 /* Loops: a sequence of tasks, run many times with swaps between. */
+
 #include "runtime/lower.h"
 #include "runtime/pacer.h"
 #include "runtime/submit.h"
+#include "runtime/world.h"
 
 enum { MOST_TASKS = 1024, SWAPS = YOKE_MAX_ARRAYS / 2 };
 
@@ -38,7 +40,7 @@ static yoke_status check(struct repeat *repeat)
     YOKE_REQUIRE(loop->iterations >= 0 && loop->stop_every >= 0, YOKE_ERR_INPUT,
                  "a loop's `iterations` and `stop_every` cannot be negative");
     for (const yoke_task *task = loop->tasks; task < loop->tasks + loop->task_count; task++) {
-        YOKE_TRY(task_check(task, &repeat->demand.kinds));
+        YOKE_TRY(task_check(task, &repeat->demand.next.kinds));
         yoke_domain *domain = task_domain(task);
 
         if (domain->spec.whole)
@@ -52,6 +54,24 @@ static yoke_status check(struct repeat *repeat)
     YOKE_REQUIRE(!loop->stop || loop->stop->domain == repeat->runtime->scalars, YOKE_ERR_INPUT,
                  "a loop's `stop` must be a scalar");
     return check_swaps(loop);
+}
+
+/* A batch keeps its scalars to its own rank, and a trip shows a call only the items near its own.
+ */
+static void classify(struct repeat *repeat)
+{
+    const yoke_loop *loop = repeat->loop;
+    bool changes_whole = false;
+    bool local = true;
+    for (const yoke_task *task = loop->tasks; task < loop->tasks + loop->task_count; task++)
+        for (int a = 0; a < task_array_count(task); a++) {
+            const yoke_access access = task->codelet->access[a];
+            changes_whole |= task->arrays[a]->domain->spec.whole && changes(access);
+            local &= access != YOKE_PAIRS && task_domain(task) == repeat->domain;
+        }
+    repeat->demand.batches = yoke_ranks() == 1 || !changes_whole;
+    if (local && !changes_whole)
+        repeat->demand.trip_steps = loop->stop ? loop->stop_every ?: 1 : INT64_MAX;
 }
 
 static void swap_arrays(const yoke_loop *loop)
@@ -69,7 +89,10 @@ static void submit_batch(struct repeat *repeat, int iterations, int64_t times, s
 {
     if (times == 0)
         return;
-    domain_begin_job(repeat->domain, domain_only_piece(repeat->domain), NULL, 0, tally);
+    const yoke_domain *domain = repeat->domain;
+    domain_begin_job(domain, domain_only_piece(domain), NULL, 0, tally);
+    if (repeat->demand.trip_steps > 0 && domain->trip.depth > 0)
+        lower_windows_into_draft(domain, domain->trip);
     for (int i = 0; i < iterations; i++) {
         for (int t = 0; t < repeat->loop->task_count; t++)
             lower_into_draft(&repeat->loop->tasks[t]);
@@ -84,9 +107,9 @@ static yoke_status submit_iterations(struct repeat *repeat, int64_t *count)
     const yoke_loop *loop = repeat->loop;
     const yoke_domain *domain = repeat->domain;
     struct tally *tally = NULL;
-    if (domain && repeat->demand.kinds) {
+    if (domain && repeat->demand.next.kinds) {
         YOKE_TRY(pacer_admit(domain->pacer, &repeat->demand, count, &tally));
-        if (!domain->tiled && domain->pieces == 1) {
+        if (repeat->demand.batches && !domain->tiled && domain_is_lone(domain)) {
             /* After two iterations every swapped array is back in its place. */
             submit_batch(repeat, 2, *count / 2, tally);
             submit_batch(repeat, 1, *count % 2, tally);
@@ -135,9 +158,12 @@ static yoke_status run(struct repeat *repeat)
         if (loop->stop && repeat->done % every == 0) {
             double values[YOKE_MAX_SCALAR];
             YOKE_TRY(yoke_array_read(loop->stop, 0, 1, values));
-            if (!(values[0] > loop->stop_at))
+            /* Unsplit tasks run on every rank, and unlike devices may round differently. */
+            if (world_max(!(values[0] > loop->stop_at)))
                 break;
         }
+        if (loop->interrupt && world_max(loop->interrupt(loop->interrupt_context)))
+            break;
     }
     return YOKE_OK;
 }
@@ -145,23 +171,20 @@ static yoke_status run(struct repeat *repeat)
 yoke_status yoke_repeat(const yoke_loop *loop, int64_t *iterations)
 {
     struct repeat repeat = {
-        .loop = loop,
-        .demand = {
-            .tasks = loop->tasks, .task_count = loop->task_count, .kinds = KIND_ANY, .loop = true}};
+        .loop = loop, .demand = {.next = {loop->tasks, loop->task_count, KIND_ANY}, .loop = true}};
     if (iterations)
         *iterations = 0;
     YOKE_TRY(check(&repeat));
-    YOKE_TRY(tasks_prepare(loop->tasks, loop->task_count, repeat.demand.kinds ?: KIND_ANY));
+    classify(&repeat);
+    YOKE_TRY(tasks_prepare(loop->tasks, loop->task_count, repeat.demand.next.kinds ?: KIND_ANY));
     for (int s = 0; s < SWAPS; s++)
         if (loop->swaps[s][0] && loop->swaps[s][0]->domain != repeat.domain)
             YOKE_TRY(layout_settle(loop->swaps[s][0]->domain, KIND_ANY));
 
-    /* Every core may be spinning, and a thread that wakes beside one waits out its time slice. A
-     * team's leader gives way as soon as it runs out of work, so that is the place to submit from.
-     */
+    /* Every core may be spinning, and a thread that wakes beside one waits out its time slice. */
     const yoke_runtime *runtime = repeat.runtime;
     hwloc_cpuset_t before = runtime->team_count > 0 && !runtime->scheduler.starpu
-                                ? machine_visit(&runtime->machine, runtime->workers[0].cores[0])
+                                ? machine_visit(&runtime->machine, runtime->idle_core)
                                 : NULL;
     const yoke_status status = run(&repeat);
     machine_return(&runtime->machine, before);

@@ -9,9 +9,33 @@ static const double MOST_SLOWDOWN = 1e4;
 
 struct setting {
     struct device *device;
+    struct device stand_in; /* for a device of another rank, which checks the entry itself */
     double value;
     int64_t step; /* -1 without "@STEP" */
 };
+
+static bool is_named(const struct device *device, const char *name, size_t length)
+{
+    return strlen(device->info.name) == length && strncmp(device->info.name, name, length) == 0;
+}
+
+static struct device *find_device(yoke_runtime *runtime, const char *name, size_t length,
+                                  struct device *stand_in)
+{
+    for (int d = 0; d < runtime->device_count; d++)
+        if (is_named(&runtime->devices[d], name, length))
+            return &runtime->devices[d];
+
+    const bool gpu = name[0] == 'g';
+    const long number = length > 3 ? strtol(name + 3, NULL, 10) : -1;
+    long count = 0;
+    for (int rank = 0; rank < yoke_ranks(); rank++)
+        count += gpu ? runtime->peers[rank].gpus : runtime->peers[rank].teams;
+    stand_in->info.slowdown = 1;
+    snprintf(stand_in->info.name, sizeof stand_in->info.name, "%s%d", gpu ? "gpu" : "cpu",
+             (int)number);
+    return number >= 0 && number < count && is_named(stand_in, name, length) ? stand_in : NULL;
+}
 
 /* Read one entry, and advance `*text` to the next or to NULL. */
 static yoke_status next_setting(yoke_runtime *runtime, const char *option, const char *form,
@@ -35,11 +59,7 @@ static yoke_status next_setting(yoke_runtime *runtime, const char *option, const
     YOKE_REQUIRE(valid && end == entry + length, YOKE_ERR_INPUT, "%s: '%.*s' is not %s", option,
                  length, entry, form);
 
-    for (int d = 0; d < runtime->device_count; d++) {
-        const char *name = runtime->devices[d].info.name;
-        if (strlen(name) == name_length && strncmp(name, entry, name_length) == 0)
-            out->device = &runtime->devices[d];
-    }
+    out->device = find_device(runtime, entry, name_length, &out->stand_in);
     YOKE_REQUIRE(out->device, YOKE_ERR_INPUT,
                  "%s: this run has no device '%.*s'; 'yoke devices' lists them", option,
                  (int)name_length, entry);

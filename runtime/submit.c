@@ -2,11 +2,9 @@
 
 #include "runtime/lower.h"
 #include "runtime/pacer.h"
+#include "runtime/world.h"
 
-static bool changes(yoke_access access)
-{
-    return writes(access) || is_reduction(access);
-}
+enum { LARGEST_VISITOR = 1 << 30 }; /* bytes; it must travel as one message */
 
 static yoke_status check_array(const yoke_task *task, int a)
 {
@@ -29,6 +27,9 @@ static yoke_status check_array(const yoke_task *task, int a)
                      "%s: array %d is on another domain than the arrays before it", name, a);
     YOKE_REQUIRE(access != YOKE_HALO || spec->halo > 0, YOKE_ERR_INPUT,
                  "%s: array %d is read with a halo, but its domain has none", name, a);
+
+    YOKE_REQUIRE(access != YOKE_PAIRS || array->item_size <= LARGEST_VISITOR, YOKE_ERR_INPUT,
+                 "%s: array %d is read in pairs, so its items may take 1 GiB at most", name, a);
 
     for (int before = 0; before < a; before++)
         YOKE_REQUIRE(task->arrays[before] != array ||
@@ -61,29 +62,41 @@ yoke_status task_check(const yoke_task *task, enum kinds *kinds)
         YOKE_TRY(check_array(task, a));
 
     const yoke_runtime *runtime = task->arrays[0]->domain->runtime;
-    const bool cpus = runtime->team_count > 0;
-    const bool gpus = runtime->device_count > runtime->team_count;
-    YOKE_REQUIRE((cpus && codelet->cpu) || (gpus && codelet->cuda), YOKE_ERR_INPUT,
-                 "%s has no function for the devices of this run", name);
+    const unsigned able = (codelet->cpu ? KIND_CPU : 0) | (codelet->cuda ? KIND_GPU : 0);
+    unsigned present = 0;
+    bool everywhere = true;
+    for (unsigned own = KIND_CPU; own <= KIND_ANY; own++)
+        if (runtime->peer_kinds >> own & 1) {
+            present |= own;
+            everywhere &= (own & able) != 0;
+        }
+    YOKE_REQUIRE(present & able, YOKE_ERR_INPUT, "%s has no function for the devices of this run",
+                 name);
+    YOKE_REQUIRE(everywhere || !task_domain(task)->tiled, YOKE_ERR_INPUT,
+                 "%s must run on every rank, but has no function for the devices of one", name);
     /* A kind that the run lacks rules nothing out. */
-    *kinds &= (codelet->cpu || !cpus ? KIND_CPU : 0) | (codelet->cuda || !gpus ? KIND_GPU : 0);
+    *kinds &= able | (KIND_ANY & ~present);
     return YOKE_OK;
 }
 
 yoke_status tasks_prepare(const yoke_task tasks[], int count, enum kinds kinds)
 {
     yoke_runtime *runtime = tasks[0].arrays[0]->domain->runtime;
+    YOKE_TRY(runtime_status(runtime));
     for (const yoke_task *task = tasks; task < tasks + count; task++)
         for (int a = 0; a < YOKE_MAX_ARRAYS && task->arrays[a]; a++) {
             yoke_domain *domain = task->arrays[a]->domain;
             if (!domain->spec.whole)
                 runtime->latest = domain;
+            if (task->codelet->access[a] == YOKE_PAIRS)
+                YOKE_TRY(layout_expect_pairs(domain, kinds));
             /* A domain that has run before is left to its pacer, which has timings to collect. */
-            if (domain->tiled || domain->pieces == 0)
+            if (domain->tiled || domain->version == 0)
                 YOKE_TRY(layout_settle(domain, kinds));
         }
     if (runtime->first_submit == 0) {
         YOKE_TRY(yoke_wait(runtime));
+        world_max(0); /* All ranks start their clocks together. */
         for (int d = 0; d < runtime->device_count; d++)
             runtime->devices[d].busy = 0;
         runtime->first_submit = clock_seconds();
@@ -93,9 +106,9 @@ yoke_status tasks_prepare(const yoke_task tasks[], int count, enum kinds kinds)
 
 yoke_status yoke_submit(const yoke_task *task)
 {
-    struct demand demand = {.tasks = task, .task_count = 1, .kinds = KIND_ANY, .steps = 1};
-    YOKE_TRY(task_check(task, &demand.kinds));
-    YOKE_TRY(tasks_prepare(task, 1, demand.kinds));
+    struct demand demand = {.next = {task, 1, KIND_ANY}, .steps = 1};
+    YOKE_TRY(task_check(task, &demand.next.kinds));
+    YOKE_TRY(tasks_prepare(task, 1, demand.next.kinds));
     const yoke_domain *domain = task_domain(task);
     struct tally *tally = NULL;
     int64_t steps = 1;

@@ -220,7 +220,7 @@ static int muster(struct team *team)
     for (int g = 0; g < team->borrowable; g++) {
         const struct device *gpu = &runtime->devices[runtime->team_count + g];
         if (gpu->pieces == 0 && policy_idle(gpu->worker->id))
-            team->cores[threads++] = gpu->worker->cores[0];
+            team->cores[threads++] = gpu->worker->cores[0].number;
     }
     return threads;
 }
@@ -265,7 +265,8 @@ yoke_status team_open(yoke_runtime *runtime, struct worker *worker)
     memset(team->members, 0, most * sizeof(struct member));
     worker->team = team;
     REQUIRE_MEMORY(team->cores);
-    memcpy(team->cores, worker->cores, (size_t)worker->threads * sizeof(int));
+    for (int t = 0; t < worker->threads; t++)
+        team->cores[t] = worker->cores[t].number;
 
     /* An unsplit codelet that opens a parallel region of its own gets these pinned threads. */
     omp_set_dynamic(0);

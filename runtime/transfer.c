@@ -1,8 +1,9 @@
 #include "runtime/transfer.h"
 
 #include "runtime/engine.h"
-#include "runtime/exchange.h"
 #include "runtime/layout.h"
+#include "runtime/link.h"
+#include "runtime/world.h"
 #include "sched/policy.h"
 
 #include <inttypes.h>
@@ -10,24 +11,27 @@
 
 void transfer_open(yoke_runtime *runtime)
 {
-    for (int i = 0; i < STAGING_BUFFERS; i++) {
-        runtime->staging[i] = engine_pooled_buffer(STAGING_BYTES);
-        for (int d = runtime->team_count; d < runtime->device_count; d++)
-            engine_allocate(runtime->staging[i], engine_node(&runtime->devices[d]));
-        engine_allocate(runtime->staging[i], STARPU_MAIN_RAM);
-    }
+    for (int set = 0; set < (yoke_ranks() > 1 ? 2 : 1); set++)
+        for (int i = 0; i < STAGING_BUFFERS; i++) {
+            starpu_data_handle_t buffer = engine_pooled_buffer(STAGING_BYTES);
+            for (int d = runtime->team_count; d < runtime->device_count; d++)
+                engine_allocate(buffer, engine_node(&runtime->devices[d]));
+            engine_allocate(buffer, STARPU_MAIN_RAM);
+            runtime->staging[set].buffers[i] = buffer;
+        }
 }
 
 void transfer_close(yoke_runtime *runtime)
 {
-    for (int i = 0; i < STAGING_BUFFERS; i++)
-        engine_free(&runtime->staging[i]);
+    for (int i = 0; i < 2 * STAGING_BUFFERS; i++)
+        engine_free(&runtime->staging[i % 2].buffers[i / 2]);
 }
 
-/* One end of a copy: a part's slab, or the program's memory. */
+/* One end of a copy: this rank's parts under a cut, the program's memory, or else another rank. */
 struct end {
-    int part;
-    char *host;
+    const struct range *cut;
+    char *host; /* the copy's first item */
+    int rank;
 };
 
 /* Copy between the program's memory and a StarPU buffer, once the buffer's jobs are done. */
@@ -50,81 +54,204 @@ static void copy_with_host(yoke_runtime *runtime, starpu_data_handle_t buffer, s
     policy_keep_awake(-1);
 }
 
-/* Copy between one end, `offset` bytes on from `item`, and a staging buffer used under `mode`. */
-static void stage(yoke_array *array, struct end end, int64_t item, size_t offset, size_t bytes,
-                  starpu_data_handle_t buffer, enum starpu_data_access_mode mode)
+/* How a part is declared when a buffer is copied into it. A move fills items that no other job
+ * touches, so it need not wait for the part's old items to leave. */
+static enum starpu_data_access_mode filling_mode(const yoke_domain *domain,
+                                                 const struct range cut[])
+{
+    return cut != domain->cut ? STARPU_R : domain->tiled ? STARPU_RW : STARPU_W;
+}
+
+/* `bytes` count from the start of item `first`. */
+static void copy_with_parts(yoke_array *array, const struct range cut[], int64_t first,
+                            struct range bytes, starpu_data_handle_t buffer, bool packing)
+{
+    const yoke_domain *domain = array->domain;
+    const int64_t size = (int64_t)array->item_size;
+    enum starpu_data_access_mode buffer_mode = packing ? STARPU_W : STARPU_R;
+    for (int part = 0; part < domain->part_count; part++) {
+        const struct range piece = {(cut[part].first - first) * size, cut[part].count * size};
+        const struct range common = range_overlap(piece, bytes);
+        if (common.count == 0)
+            continue;
+        domain_begin_job(domain, part, NULL, (size_t)common.count, NULL);
+        struct place held = array_use(array, part, cut[part].first, ZONE_ALL,
+                                      packing ? STARPU_R : filling_mode(domain, cut));
+        held.offset += (size_t)(common.first - piece.first);
+        struct place staged = job_use(domain->runtime, buffer, buffer_mode);
+        staged.offset = (size_t)(common.first - bytes.first);
+        job_copy(domain->runtime, packing ? staged : held, packing ? held : staged,
+                 (size_t)common.count);
+        job_submit(domain->runtime, 1);
+        buffer_mode |= STARPU_R;
+    }
+}
+
+void transfer_pack(yoke_array *array, struct range items, starpu_data_handle_t buffer)
+{
+    copy_with_parts(array, array->domain->cut, items.first,
+                    (struct range){0, items.count * (int64_t)array->item_size}, buffer, true);
+}
+
+static void stage(yoke_array *array, struct end end, int64_t first, struct range bytes,
+                  starpu_data_handle_t buffer, bool packing)
 {
     yoke_runtime *runtime = array->domain->runtime;
-    if (end.host) {
-        copy_with_host(runtime, buffer, 0, end.host + offset, bytes, mode);
-        return;
-    }
-    const bool packing = mode == STARPU_W;
-    domain_begin_job(array->domain, end.part, NULL, 0, NULL);
-    struct place slab = array_use(array, end.part, item, ZONE_ALL, packing ? STARPU_R : STARPU_W);
-    slab.offset += offset;
-    const struct place staged = job_use(runtime, buffer, mode);
-    job_copy(runtime, packing ? staged : slab, packing ? slab : staged, bytes);
-    job_submit(runtime, 1);
+    if (end.cut)
+        copy_with_parts(array, end.cut, first, bytes, buffer, packing);
+    else if (end.host)
+        copy_with_host(runtime, buffer, 0, end.host + bytes.first, (size_t)bytes.count,
+                       packing ? STARPU_W : STARPU_R);
+    else
+        (packing ? link_receive : link_hand_over)(runtime, buffer, end.rank);
 }
 
 static void copy_staged(yoke_array *array, struct end from, struct end to, struct range items)
 {
-    yoke_runtime *runtime = array->domain->runtime;
-    const size_t all = (size_t)items.count * array->item_size;
-    for (size_t done = 0; done < all; done += STAGING_BYTES) {
+    struct staging *staging = &array->domain->runtime->staging[!from.cut && !from.host];
+    const int64_t all = items.count * (int64_t)array->item_size;
+    for (int64_t done = 0; done < all; done += STAGING_BYTES) {
         /* StarPU copies a buffer whole, so a short end gets one of its own size. */
         const bool full = all - done >= STAGING_BYTES;
-        const size_t bytes = full ? STAGING_BYTES : all - done;
-        runtime->next_staging = (runtime->next_staging + 1) % STAGING_BUFFERS;
+        const struct range bytes = {done, full ? STAGING_BYTES : all - done};
+        staging->next = (staging->next + 1) % STAGING_BUFFERS;
         starpu_data_handle_t buffer =
-            full ? runtime->staging[runtime->next_staging] : engine_pooled_buffer(bytes);
-        stage(array, from, items.first, done, bytes, buffer, STARPU_W);
-        stage(array, to, items.first, done, bytes, buffer, STARPU_R);
+            full ? staging->buffers[staging->next] : engine_pooled_buffer((size_t)bytes.count);
+        stage(array, from, items.first, bytes, buffer, true);
+        stage(array, to, items.first, bytes, buffer, false);
         if (!full)
             starpu_data_unregister_submit(buffer);
     }
 }
 
-void transfer_between(yoke_array *array, int from, int to, struct range items)
+void transfer_to_new_owners(yoke_array *array, const struct range cut[], bool migrating)
 {
-    copy_staged(array, (struct end){.part = from}, (struct end){.part = to}, items);
-    domain_count_bytes(array->domain, from, to, (size_t)items.count * array->item_size);
+    const yoke_domain *domain = array->domain;
+    const struct end before = {.cut = domain->cut};
+    const struct end after = {.cut = cut};
+    for (int from = 0; from < domain->part_count; from++)
+        for (int to = 0; to < domain->part_count; to++) {
+            const struct range items = range_overlap(domain->cut[from], cut[to]);
+            if (from == to)
+                continue;
+            copy_staged(array, before, after, items);
+            domain_count_bytes(domain, from, to, (size_t)items.count * array->item_size);
+        }
+
+    /* Items cross each border one way only, so ranks cannot wait for each other in a circle. */
+    const struct spread *spread = &domain->spread;
+    const struct range span = spread->proposed_cut[yoke_rank()];
+    for (int rank = 0; migrating && rank < yoke_ranks(); rank++) {
+        const struct end other = {.rank = rank};
+        if (rank == yoke_rank())
+            continue;
+        copy_staged(array, before, other, range_overlap(domain->span, spread->proposed_cut[rank]));
+        copy_staged(array, other, after, range_overlap(spread->cut[rank], span));
+    }
 }
 
-static yoke_status copy_items(yoke_array *array, struct range wanted, char *memory, bool write)
+/* ---- The program's items ---- */
+
+/* A call of yoke_array_read or yoke_array_write. */
+struct request {
+    yoke_array *array;
+    struct range items;
+    char *memory;
+    bool write;
+};
+
+static struct end host_end(const struct request *request, struct range items)
 {
-    yoke_domain *domain = array->domain;
+    const size_t skipped = (size_t)(items.first - request->items.first);
+    return (struct end){.host = request->memory + skipped * request->array->item_size};
+}
+
+/* Copy items between the side that holds them and the side that asked. */
+static void serve(const struct request *request, struct end holder, struct end asker,
+                  struct range items)
+{
+    copy_staged(request->array, request->write ? asker : holder, request->write ? holder : asker,
+                items);
+}
+
+static void serve_own(const struct request *request)
+{
+    yoke_array *array = request->array;
+    const yoke_domain *domain = array->domain;
+    for (int part = 0; part < domain->part_count; part++) {
+        const struct range items = range_overlap(request->items, domain->cut[part]);
+        if (items.count == 0)
+            continue;
+        const int64_t skipped = items.first - domain->cut[part].first + domain->spec.halo;
+        if (domain->tiled)
+            copy_with_host(domain->runtime, array->store.parts[part].data,
+                           (size_t)skipped * array->item_size, host_end(request, items).host,
+                           (size_t)items.count * array->item_size,
+                           request->write ? STARPU_RW : STARPU_R);
+        else
+            serve(request, (struct end){.cut = domain->cut}, host_end(request, items), items);
+    }
+}
+
+/* The items of `holder` that must travel for `asker`. None that it is writing itself need to. */
+static struct range crossing(const struct request *request, const struct range asked[], int holder,
+                             int asker)
+{
+    const struct range items =
+        range_overlap(request->array->domain->spread.cut[holder], asked[asker]);
+    const bool has = request->write && range_overlap(items, asked[holder]).count == items.count;
+    return holder == asker || has ? (struct range){0} : items;
+}
+
+/* All ranks serve the askers in one order. */
+static void serve_others(const struct request *request, const struct range asked[])
+{
+    const struct end parts = {.cut = request->array->domain->cut};
+    const int own = yoke_rank();
+    for (int asker = 0; asker < yoke_ranks(); asker++) {
+        serve(request, parts, (struct end){.rank = asker}, crossing(request, asked, own, asker));
+        for (int holder = 0; asker == own && holder < yoke_ranks(); holder++) {
+            const struct range items = crossing(request, asked, holder, own);
+            if (items.count > 0)
+                serve(request, (struct end){.rank = holder}, host_end(request, items), items);
+        }
+    }
+}
+
+static yoke_status check_range(const yoke_domain *domain, struct range wanted)
+{
     YOKE_REQUIRE(
         wanted.first >= 0 && wanted.count >= 0 && wanted.count <= domain->spec.count - wanted.first,
         YOKE_ERR_INPUT, "%" PRId64 " items from %" PRId64 " do not lie in an array of %" PRId64,
         wanted.count, wanted.first, domain->spec.count);
+    return YOKE_OK;
+}
+
+static yoke_status copy_items(const struct request *request)
+{
+    yoke_array *array = request->array;
+    yoke_domain *domain = array->domain;
+    YOKE_TRY(runtime_status(domain->runtime));
+    const yoke_status valid = check_range(domain, request->items);
+    YOKE_TRY(domain->spec.whole ? valid : world_agree(valid));
     YOKE_TRY(layout_settle(domain, KIND_ANY));
-    for (int part = 0; part < domain->part_count; part++) {
-        const struct range items = range_overlap(wanted, domain->cut[part]);
-        if (items.count == 0)
-            continue;
-        char *host = memory + (size_t)(items.first - wanted.first) * array->item_size;
-        const struct end ends[] = {{.part = part}, {.host = host}};
-        const int64_t skipped = items.first - domain->cut[part].first + domain->spec.halo;
-        if (domain->tiled)
-            copy_with_host(domain->runtime, array->store.parts[part].data,
-                           (size_t)skipped * array->item_size, host,
-                           (size_t)items.count * array->item_size, write ? STARPU_RW : STARPU_R);
-        else
-            copy_staged(array, ends[write], ends[!write], items);
+    if (!domain->spec.whole) {
+        struct range *asked = domain->spread.proposed_cut; /* Free between moves. */
+        world_gather(ALL_RANKS, &request->items, sizeof *asked, asked);
+        serve_others(request, asked);
     }
-    if (write)
-        array->store.faces.fresh = array->store.blocks.fresh = false;
+    serve_own(request);
+    if (request->write)
+        array->store.faces.fresh = array->store.blocks.fresh = array->store.ghosts.fresh = false;
     return runtime_status(domain->runtime);
 }
 
 yoke_status yoke_array_write(yoke_array *array, int64_t first, int64_t count, const void *items)
 {
-    return copy_items(array, (struct range){first, count}, (char *)items, true);
+    return copy_items(&(struct request){array, {first, count}, (char *)items, true});
 }
 
 yoke_status yoke_array_read(yoke_array *array, int64_t first, int64_t count, void *items)
 {
-    return copy_items(array, (struct range){first, count}, items, false);
+    return copy_items(&(struct request){array, {first, count}, items, false});
 }

@@ -1,4 +1,4 @@
-/* Bulk copies of items: between devices when a cut moves, and to and from the program. */
+/* Bulk copies of items: between devices and ranks when a cut moves, and to and from the program. */
 #ifndef YOKE_TRANSFER_H
 #define YOKE_TRANSFER_H
 
@@ -8,7 +8,11 @@
 void transfer_open(yoke_runtime *runtime);
 void transfer_close(yoke_runtime *runtime);
 
-/** Submit a copy from one part's slab to another's. */
-void transfer_between(yoke_array *array, int from, int to, struct range items);
+/** Submit the copies from the present cut to `cut`; with `migrating`, also those that the spread's
+ *  proposal needs between ranks. Wait for them before the array is used. */
+void transfer_to_new_owners(yoke_array *array, const struct range cut[], bool migrating);
+
+/** Submit a copy of some of this rank's items to the start of a buffer. */
+void transfer_pack(yoke_array *array, struct range items, starpu_data_handle_t buffer);
 
 #endif

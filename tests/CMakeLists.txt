@@ -25,27 +25,54 @@ add_library(old_driver SHARED support/old_driver.c)
 set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                                             LIBRARY_OUTPUT_DIRECTORY old-driver)
 
+if(YOKE_CUDA)
+  add_library(logical_gpus SHARED support/logical_gpus.c)
+  target_link_libraries(logical_gpus PRIVATE yoke_settings CUDA::cudart ${CMAKE_DL_LIBS})
+endif()
+
+function(add_run name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES
+    SKIP_RETURN_CODE 77 TIMEOUT 600 RUN_SERIAL ON ENVIRONMENT "${test_environment}")
+endfunction()
+
 # Builds test_NAME.c, and runs it once for each word after RUNS: "cpu" for the cores alone, and
-# "gpu" for the GPU alone and with the cores.
+# "gpu" for the GPU alone and with the cores. Each runs again on each number of ranks after RANKS.
 function(add_test_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 "" "" "" "RUNS;LINKS;SOURCES")
+  cmake_parse_arguments(PARSE_ARGV 1 "" "" "" "RUNS;RANKS;LINKS;SOURCES")
   add_executable(test_${name} test_${name}.c ${_SOURCES})
   target_link_libraries(test_${name} PRIVATE test_support ${_LINKS})
   foreach(devices ${_RUNS})
-    add_test(NAME ${name}.${devices} COMMAND test_${name} ${devices})
-    set_tests_properties(${name}.${devices} PROPERTIES
-      SKIP_RETURN_CODE 77 TIMEOUT 600 RUN_SERIAL ON ENVIRONMENT "${test_environment}")
+    add_run(${name}.${devices} test_${name} ${devices})
+    foreach(ranks ${_RANKS})
+      add_run(${name}.${ranks}-ranks.${devices} mpirun --oversubscribe --allow-run-as-root
+              -n ${ranks} $<TARGET_FILE:test_${name}> ${devices})
+    endforeach()
   endforeach()
 endfunction()
 
 add_test_program(split RUNS cpu LINKS yoke_partition)
 add_test_program(balancer RUNS cpu LINKS yoke_partition)
+add_test_program(deal RUNS cpu LINKS yoke_partition)
+add_test_program(trip RUNS cpu LINKS yoke_partition)
 add_test_program(limits RUNS cpu SOURCES ../runtime/limits.c)
-add_test_program(programs RUNS cpu gpu LINKS test_codelets)
+add_test_program(programs RUNS cpu gpu RANKS 2 3 LINKS test_codelets)
+add_test_program(large RUNS cpu gpu RANKS 2 5 LINKS test_codelets)
 add_test_program(runtime RUNS cpu gpu LINKS test_codelets)
 add_test_program(stencil RUNS cpu gpu)
 add_test_program(nbody RUNS cpu gpu)
 add_test_program(reference RUNS cpu gpu)
 add_test_program(files RUNS cpu)
+add_test_program(ranks RUNS cpu gpu)
+add_test_program(gpus RUNS gpu)
+add_test_program(checkpoint RUNS cpu gpu)
+file(COPY stored DESTINATION .)
 add_test_program(command RUNS cpu gpu)
 target_compile_definitions(test_command PRIVATE WITH_CUDA=$<BOOL:${YOKE_CUDA}>)
+
+if(YOKE_CUDA)
+  foreach(name programs large)
+    add_run(${name}.logical.gpu env LD_PRELOAD=$<TARGET_FILE:logical_gpus>
+            LOGICAL_GPUS=4096,4096,4096 $<TARGET_FILE:test_${name}> gpu)
+  endforeach()
+endif()

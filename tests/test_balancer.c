@@ -114,7 +114,8 @@ static void epoch(double left, double spike)
     machine.clock += wall * (double)steps;
     balancer_observe(machine.balancer, &(struct timing){machine.items, busy, wall, steps});
 
-    const struct outlook outlook = {machine.items, machine.capacity, left, 1e-4, machine.item_move};
+    const struct outlook outlook = {machine.items, machine.capacity,  left,
+                                    1e-4,          machine.item_move, NULL};
     if (balancer_decide(machine.balancer, &outlook, next)) {
         machine.clock +=
             1e-4 + machine.item_move * (double)cut_distance(machine.count, machine.items, next);

@@ -34,6 +34,12 @@ TEST(bad_usage_gets_one_line_and_status_2)
         {"stencil --slow cpu0=0.5", "one factor, from 1"},
         {"stencil --gpu-memory lots", "--gpu-memory takes"},
         {"stencil --report no/such/folder.json", "cannot write no/such/folder.json"},
+        {"stencil --output field.csv", "ends in .vti or .png"},
+        {"stencil --output a.png --output b.png", "one .png file"},
+        {"stencil --trace a.json --report ./a.json", "--report would replace a.json"},
+        {"stencil --resume", "--resume needs --checkpoint"},
+        {"stencil --checkpoint-every 5", "--checkpoint-every needs --checkpoint"},
+        {"stencil --checkpoint /dev/null", "needs a regular file"},
         {"nbody missing.csv", "cannot read missing.csv"},
         {"nbody --bodies 1e12", "--bodies takes"},
         {"nbody --dt 0", "--dt cannot be 0"},
@@ -49,8 +55,7 @@ TEST(nothing_runs_on_other_devices_than_those_asked_for)
 {
     assert_int_equal(shell("CUDA_VISIBLE_DEVICES= $YOKE " SMALL " --sched gpu"), 2);
     assert_one_line("1 GPU requested but 0 found");
-    assert_int_equal(shell("OMPI_COMM_WORLD_SIZE=2 $YOKE " SMALL), 2);
-    assert_one_line("one process");
+
     assert_int_equal(shell("STARPU_SCHED=lws STARPU_NCPU=7 STARPU_NCUDA=0 OMP_NUM_THREADS=1 "
                            "OMP_PROC_BIND=true $YOKE devices | cut -c1-20 >set && "
                            "$YOKE devices | cut -c1-20 | cmp - set"),
@@ -149,20 +154,6 @@ TEST(a_run_that_goes_wrong_gets_one_line_and_status_1)
 #endif
 }
 
-TEST(a_gpu_holds_no_more_than_its_cap)
-{
-    if (!testing_gpu)
-        skip();
-    /* The arrays take 256 MiB. */
-    const json_t *report = run_app("stencil --size 256 --steps 30 --gpu-memory 128M");
-    ASSERT_NEAR(device_value(report, 1, "final_share"), 0.4, 0.1);
-    ASSERT_NEAR(result_of(report, "max_error"), 0, 1e-14);
-    report = run_app("stencil --size 256 --steps 3 --gpu-memory 64M --sched dmdar");
-    ASSERT_NEAR(result_of(report, "max_error"), 0, 1e-14);
-    assert_int_equal(shell("$YOKE stencil --size 256 --gpu-memory 128M --sched gpu"), 2);
-    assert_one_line("choose a smaller size");
-}
-
 /* Starting CUDA opens the driver's device files. */
 TEST(the_cpu_scheduler_never_starts_cuda)
 {
@@ -182,5 +173,5 @@ TEST_MAIN(cmocka_unit_test(bad_usage_gets_one_line_and_status_2),
           cmocka_unit_test(signals_end_a_run_with_their_status),
           cmocka_unit_test(a_terminal_sees_progress_and_a_pipe_does_not),
           cmocka_unit_test(a_run_that_goes_wrong_gets_one_line_and_status_1),
-          cmocka_unit_test(a_gpu_holds_no_more_than_its_cap),
+
           cmocka_unit_test(the_cpu_scheduler_never_starts_cuda))

@@ -1,4 +1,5 @@
-/* Random programs of every kind of access must give exactly what a serial model gives. */
+/* Random programs of every kind of access must give exactly what a serial model gives, on any
+ * number of ranks. */
 #include "tests/support/codelets.h"
 #include "tests/support/testing.h"
 
@@ -134,8 +135,11 @@ static void random_write(struct program *program)
     const int64_t count = random_between(&program->seed, 0, program->spec.count - first);
     for (int64_t i = first; i < first + count; i++)
         program->items[array][i] = random_bits(&program->seed);
-    ASSERT_OK(
-        yoke_array_write(program->arrays[array], first, count, program->items[array] + first));
+    /* All ranks give the items, or one does. */
+    const int64_t giver = random_between(&program->seed, -1, yoke_ranks() - 1);
+    ASSERT_OK(yoke_array_write(program->arrays[array], first,
+                               giver < 0 || giver == yoke_rank() ? count : 0,
+                               program->items[array] + first));
     program->table_items[array] = random_bits(&program->seed);
     ASSERT_OK(yoke_array_write(program->table, array, 1, program->table_items + array));
 }
@@ -228,6 +232,9 @@ TEST(on_one_device)
 TEST(under_a_split_by_hand)
 {
     const char *split = testing_gpu ? "cpu0=0.2,cpu2=0.3,gpu0=0.5" : "cpu0=0.2,cpu1=0.5,cpu2=0.3";
+    if (yoke_ranks() > 1) /* The second rank's teams are cpu3 to cpu5. */
+        split = testing_gpu ? "cpu0=0.2,gpu0=0.4,cpu3=0.1,cpu5=0.3"
+                            : "cpu0=0.2,cpu2=0.4,cpu3=0.1,cpu5=0.3";
     run_programs((yoke_options){.scheduler = "static", .split = split, .cpu_teams = 3},
                  test_codelets, 21, 0);
 }
@@ -240,12 +247,20 @@ TEST(while_cuts_move)
     assert_true(run_programs(all, test_codelets, 7, 1e-5) > 0);
 }
 
+TEST(with_no_room_on_the_gpu)
+{
+    if (!testing_gpu)
+        skip();
+    run_programs((yoke_options){.scheduler = "gpu", .gpu_memory = 1}, test_codelets, 7, 0);
+}
+
 TEST(on_tiles)
 {
     static const char *const SCHEDULERS[] = {"dynamic", "dmdar", "dmdas", "lws", "eager"};
-    for (int s = 0; s < COUNT_OF(SCHEDULERS); s++)
+    /* StarPU's workers never give way, so ranks that share cores take milliseconds a message. */
+    for (int s = 0; s < (yoke_ranks() > 1 ? 2 : COUNT_OF(SCHEDULERS)); s++)
         run_programs((yoke_options){.scheduler = SCHEDULERS[s], .tiles = 3 + 2 * s, .cpu_teams = 2},
-                     test_codelets, 7, 0);
+                     test_codelets, s > 0 && yoke_ranks() > 1 ? 1 : 7, 0);
 }
 
 TEST(with_codelets_for_one_kind_of_device)
@@ -260,5 +275,5 @@ TEST(with_codelets_for_one_kind_of_device)
 }
 
 TEST_MAIN(cmocka_unit_test(on_one_device), cmocka_unit_test(under_a_split_by_hand),
-          cmocka_unit_test(while_cuts_move), cmocka_unit_test(on_tiles),
-          cmocka_unit_test(with_codelets_for_one_kind_of_device))
+          cmocka_unit_test(while_cuts_move), cmocka_unit_test(with_no_room_on_the_gpu),
+          cmocka_unit_test(on_tiles), cmocka_unit_test(with_codelets_for_one_kind_of_device))

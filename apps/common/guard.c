@@ -18,6 +18,8 @@ static int real_stderr = STDERR_FILENO;
 static int held_back = -1;
 static atomic_bool showing_progress;
 static _Atomic(const char *) temporary;
+static atomic_bool deferring, save_requested;
+static atomic_int stop_requested, interrupts;
 
 /* Safe in a signal handler, as stdio is not. */
 static void put(const char *text)
@@ -68,8 +70,40 @@ static void leave(int status)
 
 static void on_interrupt(int signal)
 {
+    stop_requested = signal;
+    if (deferring && (signal != SIGINT || interrupts++ == 0))
+        return;
     clear_progress();
     leave(128 + signal);
+}
+
+static void on_request(int signal)
+{
+    (void)signal;
+    save_requested = true;
+}
+
+void guard_catch_requests(void)
+{
+    signal(SIGUSR1, on_request);
+}
+
+void guard_defer_stops(bool defer)
+{
+    deferring = defer;
+    if (!defer && stop_requested)
+        on_interrupt(stop_requested);
+}
+
+bool guard_has_request(void)
+{
+    return save_requested || stop_requested;
+}
+
+int guard_take_request(void)
+{
+    save_requested = false;
+    return atomic_exchange(&stop_requested, 0);
 }
 
 /* The line of StarPU's last words that gives the cause. */

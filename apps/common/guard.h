@@ -13,6 +13,18 @@ void guard_start(void);
 /** After a run that succeeded, pass on whatever libraries other than StarPU printed. */
 void guard_stop(bool succeeded);
 
+/** From now on, SIGUSR1 is a request for a checkpoint. */
+void guard_catch_requests(void);
+
+/** While this is on, so are SIGINT and SIGTERM; but a second SIGINT exits at once. Turning it off
+ *  acts on one that came too late to be taken. */
+void guard_defer_stops(bool defer);
+
+bool guard_has_request(void);
+
+/** Clear the requests. Returns the signal, if one was to stop; or 0. */
+int guard_take_request(void);
+
 /** Print one line of the command's own. */
 void guard_say(const char *message);
 

@@ -1,5 +1,7 @@
 #include "apps/common/options.h"
 
+#include "apps/common/restart.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
@@ -18,6 +20,7 @@ enum {
     KEY_SLOW,
     KEY_NO_CACHE,
     KEY_REPORT,
+    KEY_TRACE,
     KEY_QUIET,
     MOST_DEVICES = 1 << 16
 };
@@ -26,8 +29,8 @@ static const struct argp_option SHARED[] = {
     {"sched", KEY_SCHED, "NAME", 0, "Scheduler (adaptive); see 'yoke schedulers'", 0},
     {"split", KEY_SPLIT, "SHARES", 0, "Split by hand, such as cpu0=0.1,gpu0=0.9", 0},
     {"tiles", KEY_TILES, "N", 0, "Tiles, for dynamic and StarPU's policies", 0},
-    {"gpus", KEY_GPUS, "N", 0, "GPUs to use (all)", 0},
-    {"cpus", KEY_CPUS, "N", 0, "Cores to compute on (all)", 0},
+    {"gpus", KEY_GPUS, "N", 0, "GPUs to use on each rank (all)", 0},
+    {"cpus", KEY_CPUS, "N", 0, "Cores to compute on, on each rank (all)", 0},
     {"cpu-teams", KEY_CPU_TEAMS, "N", 0, "Teams to form from the cores (one per NUMA node)", 0},
     {"gpu-memory", KEY_GPU_MEMORY, "SIZE", 0, "Memory to use on each GPU, such as 8G (all free)",
      0},
@@ -35,6 +38,7 @@ static const struct argp_option SHARED[] = {
      0},
     {"no-cache", KEY_NO_CACHE, NULL, 0, "Use and keep nothing learned in other runs", 0},
     {"report", KEY_REPORT, "FILE", 0, "Write the result and the split as JSON", 0},
+    {"trace", KEY_TRACE, "FILE", 0, "Write a timeline that Perfetto opens", 0},
     {"quiet", KEY_QUIET, NULL, 0, "Print only errors", 0},
     {"help", KEY_HELP, NULL, 0, "Print this list", 0},
     {0}};
@@ -152,6 +156,9 @@ static error_t parse_shared(int key, char *text, struct argp_state *state)
     case KEY_REPORT:
         run->report = text;
         return 0;
+    case KEY_TRACE:
+        run->trace = text;
+        return 0;
     case KEY_QUIET:
         run->quiet = true;
         return 0;
@@ -176,25 +183,36 @@ static error_t parse_root(int key, char *text, struct argp_state *state)
     (void)text;
     if (key != ARGP_KEY_INIT)
         return ARGP_ERR_UNKNOWN;
-    memcpy(state->child_inputs, state->input, 2 * sizeof(void *));
+    void *const *inputs = state->input;
+    for (int i = 0; inputs[i]; i++)
+        state->child_inputs[i] = inputs[i];
     return 0;
 }
 
-yoke_status options_parse(struct run *run, const struct argp *argp, void *input, int argc,
-                          char **argv)
+yoke_status options_parse(struct run *run, const struct argp *argp, void *input, bool restarts,
+                          int argc, char **argv)
 {
     static const struct argp SHARED_ARGP = {.options = SHARED, .parser = parse_shared};
+
     /* argp passes inputs only to children with options or a parser. */
     const struct argp own = {.options = argp->options, .parser = argp->parser};
-    const struct argp_child children[] = {
-        {&own, 0, NULL, 1}, {&SHARED_ARGP, 0, "Options of every app:", 2}, {0}};
+    const struct argp_child children[] = {{&own, 0, NULL, 1},
+                                          {&SHARED_ARGP, 0, "Options of every app:", 3},
+                                          {restarts ? &RESTART_ARGP : NULL, 0, "Restarting:", 2},
+                                          {0}};
     const struct argp root = {
         .parser = parse_root, .args_doc = argp->args_doc, .doc = argp->doc, .children = children};
-    void *inputs[] = {argp->parser ? input : run, run};
+    void *inputs[] = {argp->parser ? input : run, run, restarts ? run : NULL, NULL};
 
     yoke_set_error("%s", "");
     const error_t error = argp_parse(&root, argc, argv, ARGP_SILENT, NULL, inputs);
     if (run->options.split && !run->options.scheduler)
         run->options.scheduler = "static";
-    return !error || run->helped ? YOKE_OK : YOKE_ERR_INPUT;
+    if (run->helped)
+        return YOKE_OK;
+    if (error)
+        return YOKE_ERR_INPUT;
+    YOKE_TRY(run_claim(run, "--report", run->report));
+    YOKE_TRY(run_claim(run, "--trace", run->trace));
+    return restart_check(run);
 }

@@ -8,9 +8,10 @@
 
 #include <argp.h>
 
-/** Parse the shared options into `run`, and an app's own with `argp`, whose input is `input`. */
-yoke_status options_parse(struct run *run, const struct argp *argp, void *input, int argc,
-                          char **argv);
+/** Parse the shared options into `run`, and an app's own with `argp`, whose input is `input`.
+ *  The shared outputs are claimed. An app that `restarts` takes the checkpoint options too. */
+yoke_status options_parse(struct run *run, const struct argp *argp, void *input, bool restarts,
+                          int argc, char **argv);
 
 #define OPTION_ERROR(...) (yoke_set_error(__VA_ARGS__), EINVAL)
 

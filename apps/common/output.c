@@ -2,18 +2,17 @@
 
 #include "apps/common/guard.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <libgen.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct output {
-    char target[2 * PATH_MAX]; /* with links followed, so that they survive */
-    char temporary[2 * PATH_MAX + 16];
-};
+#define UNIQUE "XXXXXX"
 
 /* A pipe or a device cannot be replaced, and neither should the file behind /dev/stdout be. */
 static bool is_stream(const char *path)
@@ -60,12 +59,14 @@ static FILE *open_temporary(struct output *output, const char *path)
         errno = EISDIR;
         return NULL;
     }
-    snprintf(output->temporary, sizeof output->temporary, "%.*s/.yoke-XXXXXX",
-             (int)(strrchr(output->target, '/') - output->target), output->target);
+    const char *name = strrchr(output->target, '/') + 1;
+    snprintf(output->temporary, sizeof output->temporary, "%.*s.%.64s.yoke-" UNIQUE,
+             (int)(name - output->target), output->target, name);
     const int descriptor = mkstemp(output->temporary);
     if (descriptor < 0)
         return NULL;
     guard_temporary(output->temporary);
+    flock(descriptor, LOCK_EX); /* This tells it from an abandoned one. */
     fchmod(descriptor, status.st_mode & 0777);
     return fdopen(descriptor, "w");
 }
@@ -76,34 +77,65 @@ static void drop_temporary(const struct output *output)
     guard_temporary(NULL);
 }
 
+/* Remove the files named like a temporary one, but for their last letters, that nobody holds. */
+static void sweep(const struct output *output)
+{
+    char folder[sizeof output->temporary];
+    memcpy(folder, output->temporary, sizeof folder);
+    const char *name = strrchr(output->temporary, '/') + 1;
+    DIR *listing = opendir(dirname(folder));
+    for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));) {
+        if (strlen(entry->d_name) != strlen(name) ||
+            strncmp(entry->d_name, name, strlen(name) - strlen(UNIQUE)) != 0)
+            continue;
+        const int file = openat(dirfd(listing), entry->d_name, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+        if (file >= 0 && flock(file, LOCK_EX | LOCK_NB) == 0)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+        if (file >= 0)
+            close(file);
+    }
+    if (listing)
+        closedir(listing);
+}
+
 yoke_status output_check(const char *path)
 {
-    if (is_stream(path))
+    if (yoke_rank() > 0 || is_stream(path))
         return YOKE_OK;
     struct output output;
     FILE *file = open_temporary(&output, path);
     YOKE_REQUIRE(file, YOKE_ERR_INPUT, "cannot write %s: %s", path, strerror(errno));
     fclose(file);
     drop_temporary(&output);
+    sweep(&output);
     return YOKE_OK;
 }
 
-yoke_status output_write(const char *path, void (*write)(FILE *file, const void *data),
-                         const void *data)
+yoke_status output_open(struct output *output, const char *path)
 {
-    struct output output;
-    const bool stream = is_stream(path);
+    *output = (struct output){.path = path};
+    if (yoke_rank() > 0)
+        return YOKE_OK;
     fflush(stdout);
-    FILE *file = stream ? fopen(path, "ae") : open_temporary(&output, path);
-    YOKE_REQUIRE(file, YOKE_ERR_RUN, "cannot write %s: %s", path, strerror(errno));
+    output->file = is_stream(path) ? fopen(path, "ae") : open_temporary(output, path);
+    YOKE_REQUIRE(output->file, YOKE_ERR_RUN, "cannot write %s: %s", path, strerror(errno));
+    return YOKE_OK;
+}
 
-    write(file, data);
-    bool written = fflush(file) == 0 && !ferror(file) && (stream || fsync(fileno(file)) == 0);
-    written = fclose(file) == 0 && written;
-    written = written && (stream || rename(output.temporary, output.target) == 0);
+yoke_status output_close(struct output *output, yoke_status status)
+{
+    FILE *file = output->file;
+    if (!file)
+        return status;
+    const bool stream = !output->temporary[0];
+    const bool written =
+        status == YOKE_OK && fflush(file) == 0 && !ferror(file) &&
+        (stream || (fsync(fileno(file)) == 0 && rename(output->temporary, output->target) == 0));
     const int error = errno;
+    fclose(file);
     if (!stream)
-        drop_temporary(&output);
-    YOKE_REQUIRE(written, YOKE_ERR_RUN, "cannot write %s: %s", path, strerror(error));
+        drop_temporary(output);
+    YOKE_TRY(status);
+    YOKE_REQUIRE(written, YOKE_ERR_RUN, "cannot write %s: %s", output->path, strerror(error));
     return YOKE_OK;
 }

@@ -9,20 +9,37 @@
 
 enum precision { PRECISION_DOUBLE, PRECISION_MIXED, PRECISION_SINGLE };
 
+enum { MOST_CLAIMS = 8 };
+
+struct restart {
+    const char *path;  /**< of the checkpoint, or NULL */
+    double every, due; /**< seconds, and a time by run_clock() */
+    bool resume, exists;
+};
+
 struct run {
     const char *app;
     yoke_options options;
     char slow[512]; /**< all the --slow options, joined */
-    const char *report;
+    const char *report, *trace;
+    struct restart restart;
     bool quiet;
     bool helped; /**< --help was answered, so there is nothing to run */
 
     yoke_runtime *runtime;
     double began; /**< by run_clock() */
     struct progress progress;
+    struct claimed {
+        const char *option, *path;
+    } claims[MOST_CLAIMS];
+    int claim_count;
+    int64_t first_step;           /**< that it resumed at */
+    int64_t loop_step, last_step; /**< at which the loop in hand began, and the run ends */
+    int signal;                   /**< that stopped it, or 0 */
 
     /* The app fills these in. */
-    json_t *parameters;
+    json_t *problem;    /**< the parameters that a resumed run must share */
+    json_t *parameters; /**< and the rest */
     json_t *result;
     double work; /**< what the rate counts */
     const char *unit;
@@ -31,7 +48,15 @@ struct run {
 struct run run_begin(void);
 void run_end(struct run *run);
 
-/** Check that the report can be written, and start the runtime. */
+/** Refuse an output that cannot be written, or that is another option's. `path` may be NULL. */
+yoke_status run_claim(struct run *run, const char *option, const char *path);
+
+/** Refuse an input that an output claimed so far would replace. `path` may be NULL. */
+yoke_status run_protect(const struct run *run, const char *path);
+
+/** Tell the user something, once for all ranks. */
+void run_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 yoke_status run_start(struct run *run);
 
 /** Add a number to the result. The run fails if it is not finite. */

@@ -18,6 +18,7 @@ struct nbody {
     struct simulation simulation;
     const char *input, *output;
     int64_t count, seed;
+    struct bodies_file file;
 };
 
 enum {
@@ -77,7 +78,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
 }
 
 /* A file's units are unknown, so no length or time can be assumed for it. */
-static yoke_status load(struct nbody *nbody, struct bodies *bodies)
+static yoke_status load(struct nbody *nbody, struct rows *bodies)
 {
     struct simulation *simulation = &nbody->simulation;
     if (simulation->softening < 0)
@@ -89,35 +90,31 @@ static yoke_status load(struct nbody *nbody, struct bodies *bodies)
     }
 
     YOKE_REQUIRE(!nbody->count, YOKE_ERR_INPUT, "give either a file or --bodies, not both");
-    bool other_columns = false;
-    YOKE_TRY(bodies_read(nbody->input, bodies, &other_columns));
+    YOKE_TRY(bodies_read(nbody->input, bodies, &nbody->file));
     YOKE_REQUIRE(simulation->dt != 0 || simulation->steps == 0, YOKE_ERR_INPUT,
                  "give --dt: the time step depends on the units of %s", nbody->input);
-    YOKE_REQUIRE(!other_columns || !output_same_file(nbody->input, nbody->output), YOKE_ERR_INPUT,
+    YOKE_REQUIRE(!nbody->file.other_columns || !output_same_file(nbody->input, nbody->output),
+                 YOKE_ERR_INPUT,
                  "--output would replace %s and lose its other columns; choose another name",
                  nbody->input);
     return YOKE_OK;
 }
 
-static yoke_status run_nbody(struct run *run, struct nbody *nbody, struct bodies *bodies)
+static yoke_status run_nbody(struct run *run, struct nbody *nbody, struct rows *bodies)
 {
-    YOKE_REQUIRE(!output_same_file(run->report, nbody->input) &&
-                     !output_same_file(run->report, nbody->output),
-                 YOKE_ERR_INPUT, "--report would replace the bodies in %s; choose another name",
-                 run->report);
-    if (nbody->output)
-        YOKE_TRY(output_check(nbody->output));
+    YOKE_TRY(run_protect(run, nbody->input));
+    YOKE_TRY(run_claim(run, "--output", nbody->output));
     YOKE_TRY(load(nbody, bodies));
 
     const struct simulation *simulation = &nbody->simulation;
-    run->parameters = json_pack(
-        "{so? so? sI sf sf sf sI ss}", "file", nbody->input ? json_string(nbody->input) : NULL,
-        "seed", nbody->input ? NULL : json_integer(nbody->seed), "bodies",
-        (json_int_t)bodies->count, "softening", simulation->softening, "gravity",
-        simulation->gravity, "dt", simulation->dt, "steps", (json_int_t)simulation->steps,
-        "precision", precision_name(simulation->precision));
-    /* The forces are computed at the start too. */
-    run->work = (double)bodies->count * (double)bodies->count * (double)(simulation->steps + 1);
+    run->problem =
+        json_pack("{sI so? so? sf sf sf ss}", "bodies", (json_int_t)bodies->count, "seed",
+                  nbody->input ? NULL : json_integer(nbody->seed), "file_checksum",
+                  nbody->input ? json_integer(nbody->file.crc) : NULL, "softening",
+                  simulation->softening, "gravity", simulation->gravity, "dt", simulation->dt,
+                  "precision", precision_name(simulation->precision));
+    run->parameters = json_pack("{so? sI}", "file", nbody->input ? json_string(nbody->input) : NULL,
+                                "steps", (json_int_t)simulation->steps);
     run->unit = "interactions/s";
 
     YOKE_TRY(run_start(run));
@@ -135,10 +132,10 @@ yoke_status nbody_main(struct run *run, int argc, char **argv)
                               .args_doc = "[FILE]",
                               .doc = "Moves bodies under all-pairs gravity, by kick-drift-kick "
                                      "leapfrog. FILE is CSV with the columns m,x,y,z,vx,vy,vz."};
-    YOKE_TRY(options_parse(run, &argp, &nbody, argc, argv));
+    YOKE_TRY(options_parse(run, &argp, &nbody, true, argc, argv));
     if (run->helped)
         return YOKE_OK;
-    struct bodies bodies = {0};
+    struct rows bodies = {.size = sizeof(struct body)};
     const yoke_status status = run_nbody(run, &nbody, &bodies);
     free(bodies.at);
     return status;

@@ -4,7 +4,6 @@
 
 #include <Random123/philox.h>
 #include <math.h>
-#include <stdlib.h>
 
 static const double SCALE_RADIUS = 3 * M_PI / 16;
 static const double MASS_KEPT = 0.999; /* the rest would lie very far out */
@@ -42,28 +41,37 @@ static double speed_fraction(struct draws *draws)
     }
 }
 
-yoke_status bodies_plummer(int64_t count, uint64_t seed, double gravity, struct bodies *out)
+static struct body draw_body(int64_t index, int64_t count, uint64_t seed, double gravity)
 {
-    *out = (struct bodies){calloc((size_t)count, sizeof(struct body)), count};
-    YOKE_REQUIRE(out->at, YOKE_ERR_MEMORY, "the bodies do not fit in memory; lower --bodies");
-    struct body mean = {0};
-    for (int64_t i = 0; i < count; i++) {
-        struct body *body = &out->at[i];
-        struct draws draws = {{{(uint64_t)i, 0}}, {{seed}}};
-        const double radius = SCALE_RADIUS / sqrt(pow(MASS_KEPT * uniform(&draws), -2.0 / 3) - 1);
-        const double escape = sqrt(2 * gravity / hypot(radius, SCALE_RADIUS));
-        body->mass = 1 / (double)count;
-        point_anywhere(&draws, radius, body->position);
-        point_anywhere(&draws, escape * speed_fraction(&draws), body->velocity);
-        for (int k = 0; k < 3; k++) {
-            mean.position[k] += body->mass * body->position[k];
-            mean.velocity[k] += body->mass * body->velocity[k];
+    struct draws draws = {{{(uint64_t)index, 0}}, {{seed}}};
+    const double radius = SCALE_RADIUS / sqrt(pow(MASS_KEPT * uniform(&draws), -2.0 / 3) - 1);
+    const double escape = sqrt(2 * gravity / hypot(radius, SCALE_RADIUS));
+    struct body body = {.mass = 1 / (double)count};
+    point_anywhere(&draws, radius, body.position);
+    point_anywhere(&draws, escape * speed_fraction(&draws), body.velocity);
+    return body;
+}
+
+yoke_status bodies_plummer(int64_t count, uint64_t seed, double gravity, struct rows *out)
+{
+    YOKE_TRY(rows_create(out, count));
+    struct body *body = out->at;
+    double mean[6] = {0}; /* position, then velocity */
+    for (int64_t round = 0; round < rows_rounds(out); round++) {
+        const struct batch batch = rows_batch(out, round);
+        for (int64_t i = batch.first; i < batch.first + batch.count; i++, body++) {
+            *body = draw_body(i, count, seed, gravity);
+            for (int k = 0; k < 3; k++) {
+                mean[k] += body->mass * body->position[k];
+                mean[3 + k] += body->mass * body->velocity[k];
+            }
         }
     }
-    for (struct body *body = out->at; body < out->at + count; body++)
+    yoke_combine(mean, 6, YOKE_SUM);
+    for (body = out->at; body < (struct body *)out->at + out->held; body++)
         for (int k = 0; k < 3; k++) {
-            body->position[k] -= mean.position[k];
-            body->velocity[k] -= mean.velocity[k];
+            body->position[k] -= mean[k];
+            body->velocity[k] -= mean[3 + k];
         }
     return YOKE_OK;
 }

@@ -3,7 +3,9 @@
  * In an insulated box of n cells, cos(pi (i + 1/2) / n) is an eigenvector of the second difference,
  * with the eigenvalue -4 sin^2(pi / 2n). The field is 1 plus the product of three of them. */
 #include "apps/commands.h"
+#include "apps/common/field_output.h"
 #include "apps/common/options.h"
+#include "apps/common/restart.h"
 #include "codelets/heat/heat.h"
 
 #include <math.h>
@@ -17,14 +19,16 @@ struct stencil {
     int64_t size[3];
     int64_t steps;
     enum precision precision;
+    struct field_output output;
 };
 
-enum { KEY_SIZE = 0x100, KEY_STEPS, KEY_PRECISION };
+enum { KEY_SIZE = 0x100, KEY_STEPS, KEY_PRECISION, KEY_OUTPUT };
 
 static const struct argp_option OPTIONS[] = {
     {"size", KEY_SIZE, "NXxNYxNZ", 0, "Cells on each axis, or one number for a cube (256)", 0},
     {"steps", KEY_STEPS, "N", 0, "Time steps (200)", 0},
     {"precision", KEY_PRECISION, "NAME", 0, "double (the default) or single", 0},
+    {"output", KEY_OUTPUT, "FILE", 0, FIELD_OUTPUT_HELP, 0},
     {0}};
 
 static error_t parse_size(const char *text, int64_t size[3])
@@ -59,6 +63,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
         if (option_precision(text, &stencil->precision) || stencil->precision == PRECISION_MIXED)
             return OPTION_ERROR("the stencil's --precision is double or single, not '%s'", text);
         return 0;
+    case KEY_OUTPUT:
+        return field_output_option(&stencil->output, text);
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -120,12 +126,19 @@ static yoke_status simulate(struct run *run, const struct stencil *stencil)
     YOKE_TRY(make_table(run->runtime, stencil->size, &table));
     YOKE_TRY(yoke_scalar_create(run->runtime, 1, &difference));
 
-    YOKE_TRY(yoke_submit(&(yoke_task){&heat->fill, {field, table}, &args}));
-    YOKE_TRY(yoke_repeat(&(yoke_loop){.tasks = &(yoke_task){&heat->step, {field, next}, &args},
-                                      .task_count = 1,
-                                      .swaps = {{field, next}},
-                                      .iterations = stencil->steps},
-                         NULL));
+    const struct field temperature = {"temperature",    field,      args.nx,         args.ny,
+                                      stencil->size[2], args.pitch, heat->cell_size, false};
+    const struct state state = {run->app, run->problem, &temperature, 1};
+    int64_t step = 0;
+    YOKE_TRY(restart_load(run, &state, stencil->steps, &step));
+    run->work *= (double)(stencil->steps - step);
+    if (step == 0)
+        YOKE_TRY(yoke_submit(&(yoke_task){&heat->fill, {field, table}, &args}));
+    YOKE_TRY(restart_repeat(run, &state,
+                            (yoke_loop){.tasks = &(yoke_task){&heat->step, {field, next}, &args},
+                                        .task_count = 1,
+                                        .swaps = {{field, next}}},
+                            step, stencil->steps));
     args.amplitude = amplitude_at_end(stencil);
     YOKE_TRY(yoke_submit(&(yoke_task){&heat->compare, {field, table, difference}, &args}));
 
@@ -135,7 +148,9 @@ static yoke_status simulate(struct run *run, const struct stencil *stencil)
     for (int axis = 0; axis < 3; axis++)
         swing *= cos(half_phase(stencil->size[axis]));
     YOKE_TRY(run_result(run, "max_error", largest / (1 + swing)));
-    return run_result(run, "exact_peak", 1 + swing);
+    YOKE_TRY(run_result(run, "exact_peak", 1 + swing));
+    /* The mode is flat halfway up, so the picture shows the floor. */
+    return field_output_write(&stencil->output, &temperature, 1, 0);
 }
 
 yoke_status stencil_main(struct run *run, int argc, char **argv)
@@ -145,16 +160,17 @@ yoke_status stencil_main(struct run *run, int argc, char **argv)
                               .parser = parse,
                               .doc = "Solves the 3D heat equation with the 7-point stencil, and "
                                      "compares with the exact answer."};
-    YOKE_TRY(options_parse(run, &argp, &stencil, argc, argv));
+    YOKE_TRY(options_parse(run, &argp, &stencil, true, argc, argv));
     if (run->helped)
         return YOKE_OK;
 
     const int64_t *size = stencil.size;
-    run->parameters = json_pack("{s[III] sI ss}", "size", (json_int_t)size[0], (json_int_t)size[1],
-                                (json_int_t)size[2], "steps", (json_int_t)stencil.steps,
-                                "precision", precision_name(stencil.precision));
-    run->work = (double)size[0] * (double)size[1] * (double)size[2] * (double)stencil.steps;
+    run->problem = json_pack("{s[III] ss}", "size", (json_int_t)size[0], (json_int_t)size[1],
+                             (json_int_t)size[2], "precision", precision_name(stencil.precision));
+    run->parameters = json_pack("{sI}", "steps", (json_int_t)stencil.steps);
+    run->work = (double)size[0] * (double)size[1] * (double)size[2]; /* in each step */
     run->unit = "updates/s";
+    YOKE_TRY(field_output_claim(&stencil.output, run));
     YOKE_TRY(run_start(run));
     YOKE_TRY(simulate(run, &stencil));
     return run_finish(run);

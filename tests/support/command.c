@@ -7,7 +7,16 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#define MPIRUN "mpirun --oversubscribe --allow-run-as-root"
+
 enum { LINE_BYTES = 2048 };
+
+static char wrapper[LINE_BYTES / 4];
+
+void command_wrap(const char *words)
+{
+    snprintf(wrapper, sizeof wrapper, "%s", words);
+}
 
 int shell(const char *format, ...)
 {
@@ -21,26 +30,46 @@ int shell(const char *format, ...)
     assert_non_null(realpath("/proc/self/exe", self));
     setenv("TESTS", dirname(self), 1);
     char script[2 * LINE_BYTES];
-    snprintf(script, sizeof script, "YOKE=\"$TESTS/../yoke\"; (%s) >out 2>err", line);
+    snprintf(script, sizeof script,
+             "YOKE=\"$TESTS/../yoke\"; MPIRUN='timeout -k 5 100 " MPIRUN "'; (%s) >out 2>err",
+             line);
     const int status = system(script);
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
-const json_t *run_app(const char *format, ...)
+__attribute__((format(printf, 2, 0))) static const json_t *
+run_under(const char *launcher, const char *format, va_list args)
 {
     static json_t *report;
     char arguments[LINE_BYTES];
-    va_list args;
-    va_start(args, format);
     vsnprintf(arguments, sizeof arguments, format, args);
-    va_end(args);
-
-    const int status = shell("timeout 120 \"$YOKE\" %s --quiet --report report.json", arguments);
+    const int status =
+        shell("%s %s \"$YOKE\" %s --quiet --report report.json", launcher, wrapper, arguments);
     if (status != 0 || read_file("out")[0] || read_file("err")[0])
         FAIL("yoke %s: status %d: %s", arguments, status, read_file("err"));
     json_decref(report);
     report = json_load_file("report.json", 0, NULL);
     assert_non_null(report);
+    return report;
+}
+
+const json_t *run_app(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    const json_t *report = run_under("timeout 120", format, args);
+    va_end(args);
+    return report;
+}
+
+const json_t *run_ranks(int ranks, const char *format, ...)
+{
+    char launcher[32];
+    snprintf(launcher, sizeof launcher, "$MPIRUN -n %d", ranks);
+    va_list args;
+    va_start(args, format);
+    const json_t *report = run_under(launcher, format, args);
+    va_end(args);
     return report;
 }
 

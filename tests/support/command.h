@@ -6,12 +6,18 @@
 
 #include <jansson.h>
 
-/** Run a shell line, in which $YOKE is the command and $TESTS the tests' folder. Its output goes to
- *  the files "out" and "err". Returns its exit status. */
+/** Run a shell line, in which $YOKE is the command, $MPIRUN the launcher and $TESTS the tests'
+ *  folder. Its output goes to the files "out" and "err". Returns its exit status. */
 int shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /** Run an app, which must succeed in silence. Returns its report, valid until the next run. */
 const json_t *run_app(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/** The same under mpirun. */
+const json_t *run_ranks(int ranks, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/** Words to put before the command in those two, such as "env NAME=VALUE". */
+void command_wrap(const char *words);
 
 /** The last shell line must have printed one line, with `part` in it, and nothing else. */
 void assert_one_line(const char *part);

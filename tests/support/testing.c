@@ -27,6 +27,8 @@ void testing_begin(int argc, char **argv)
     testing_gpu = argc > 1 && strcmp(argv[1], "gpu") == 0;
     if (argc > 2)
         cmocka_set_test_filter(argv[2]);
+    if (yoke_join() != YOKE_OK)
+        exit(EXIT_FAILURE);
     if (testing_gpu) {
         yoke_runtime *runtime = NULL;
         const yoke_status status = yoke_start(&(yoke_options){.scheduler = "gpu"}, &runtime);

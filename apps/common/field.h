@@ -1,0 +1,35 @@
+/* An array seen as a grid of reals, and its passage to and from a file that rank 0 has open. */
+#ifndef APPS_FIELD_H
+#define APPS_FIELD_H
+
+#include "yoke.h"
+
+/** An item is a plane of `ny` rows, each of `nx` values padded to `pitch`. */
+struct field {
+    const char *name; /**< letters, digits and '_' */
+    yoke_array *array;
+    int64_t nx, ny, nz, pitch;
+    size_t value_size; /**< of a float or a double */
+    bool whole;        /**< its domain is */
+};
+
+/** Some planes with no padding, on rank 0. */
+struct planes {
+    int64_t first, count;
+    void *values;
+    size_t bytes;
+};
+
+typedef yoke_status planes_function(void *context, const struct planes *planes);
+
+/** All ranks call these, and rank 0 has `function` called for a few planes at a time. */
+
+/** Give it planes [first, first + count). */
+yoke_status field_read(const struct field *field, int64_t first, int64_t count,
+                       planes_function *function, void *context);
+
+/** Have it fill in every plane. With `keep` false they are dropped, and the array is untouched. */
+yoke_status field_fill(const struct field *field, bool keep, planes_function *function,
+                       void *context);
+
+#endif

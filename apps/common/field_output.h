@@ -1,0 +1,28 @@
+/* The --output of grid apps: a field for ParaView, or a picture of one plane. */
+#ifndef APPS_FIELD_OUTPUT_H
+#define APPS_FIELD_OUTPUT_H
+
+#include "apps/common/field.h"
+#include "apps/common/run.h"
+
+#include <errno.h>
+
+#define FIELD_OUTPUT_HELP "Write the final field as .vti, or a slice as .png; may be given for both"
+
+/** Paths, or NULL. */
+struct field_output {
+    const char *volume, *picture;
+};
+
+/** The parser of --output. */
+error_t field_output_option(struct field_output *output, const char *path);
+
+/** Before the run: see run_claim(). */
+yoke_status field_output_claim(const struct field_output *output, struct run *run);
+
+/** Values stand at the centres of cubic cells of side `spacing`. The picture shows plane `slice`.
+ */
+yoke_status field_output_write(const struct field_output *output, const struct field *field,
+                               double spacing, int64_t slice);
+
+#endif

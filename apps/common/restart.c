@@ -1,0 +1,115 @@
+#include "apps/common/restart.h"
+
+#include "apps/common/guard.h"
+#include "apps/common/options.h"
+#include "apps/common/output.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+static const double DEFAULT_EVERY = 600;
+
+enum { KEY_CHECKPOINT = 0x2000, KEY_EVERY, KEY_RESUME };
+
+static const struct argp_option OPTIONS[] = {
+    {"checkpoint", KEY_CHECKPOINT, "FILE", 0,
+     "Save the state now and then, on signals and at the end", 0},
+    {"checkpoint-every", KEY_EVERY, "SECONDS", 0, "Time between checkpoints (600)", 0},
+    {"resume", KEY_RESUME, NULL, 0, "Go on from the checkpoint, if there is one", 0},
+    {0}};
+
+static error_t parse(int key, char *text, struct argp_state *state)
+{
+    struct restart *restart = &((struct run *)state->input)->restart;
+    switch (key) {
+    case KEY_CHECKPOINT:
+        restart->path = text;
+        guard_catch_requests();
+        return 0;
+    case KEY_EVERY:
+        return option_number("--checkpoint-every", text, 1e-3, &restart->every);
+    case KEY_RESUME:
+        restart->resume = true;
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+const struct argp RESTART_ARGP = {.options = OPTIONS, .parser = parse};
+
+yoke_status restart_check(struct run *run)
+{
+    struct restart *restart = &run->restart;
+    YOKE_REQUIRE(restart->path || (!restart->resume && restart->every == 0), YOKE_ERR_INPUT,
+                 "%s needs --checkpoint FILE", restart->resume ? "--resume" : "--checkpoint-every");
+    if (!restart->path)
+        return YOKE_OK;
+    restart->every = restart->every > 0 ? restart->every : DEFAULT_EVERY;
+    YOKE_TRY(run_claim(run, "--checkpoint", restart->path));
+    struct stat status;
+    restart->exists = yoke_rank() == 0 && stat(restart->path, &status) == 0;
+    YOKE_REQUIRE(!restart->exists || S_ISREG(status.st_mode), YOKE_ERR_INPUT,
+                 "--checkpoint needs a regular file, and %s is not one", restart->path);
+    YOKE_REQUIRE(!restart->exists || restart->resume || status.st_size == 0, YOKE_ERR_INPUT,
+                 "%s exists; add --resume to go on from it, or remove it to start afresh",
+                 restart->path);
+    yoke_broadcast(0, &restart->exists, sizeof restart->exists);
+    return YOKE_OK;
+}
+
+yoke_status restart_load(struct run *run, const struct state *state, int64_t steps, int64_t *step)
+{
+    const struct restart *restart = &run->restart;
+    *step = 0;
+    if (!restart->resume)
+        return YOKE_OK;
+    if (restart->exists)
+        YOKE_TRY(checkpoint_load(restart->path, state, steps, step));
+    else
+        run_note("there is no checkpoint in %s yet; starting afresh", restart->path);
+    run->first_step = *step;
+    return YOKE_OK;
+}
+
+static bool is_due(void *context)
+{
+    const struct restart *restart = context;
+    return guard_has_request() || run_clock() >= restart->due;
+}
+
+static yoke_status run_and_save(struct run *run, const struct state *state, yoke_loop *loop)
+{
+    struct restart *restart = &run->restart;
+    do {
+        int64_t done = 0;
+        restart->due = run_clock() + restart->every;
+        loop->iterations = run->last_step - run->loop_step;
+        YOKE_TRY(yoke_repeat(loop, &done));
+        run->loop_step += done;
+        double stop = guard_take_request();
+        yoke_combine(&stop, 1, YOKE_MAX);
+        YOKE_TRY(checkpoint_save(restart->path, state, run->loop_step));
+        run->signal = (int)stop;
+    } while (run->loop_step < run->last_step && !run->signal);
+    YOKE_REQUIRE(!run->signal, YOKE_ERR_RUN,
+                 "stopped at step %" PRId64 "; --resume goes on from %s", run->loop_step,
+                 restart->path);
+    return YOKE_OK;
+}
+
+yoke_status restart_repeat(struct run *run, const struct state *state, yoke_loop loop, int64_t step,
+                           int64_t steps)
+{
+    run->loop_step = step;
+    run->last_step = steps;
+    loop.iterations = steps - step;
+    if (!run->restart.path)
+        return yoke_repeat(&loop, NULL);
+    loop.interrupt = is_due;
+    loop.interrupt_context = &run->restart;
+    guard_defer_stops(true);
+    const yoke_status status = run_and_save(run, state, &loop);
+    guard_defer_stops(false);
+    return status;
+}

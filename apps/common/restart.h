@@ -1,0 +1,25 @@
+/* An app's main loop under --checkpoint and --resume. */
+#ifndef APPS_RESTART_H
+#define APPS_RESTART_H
+
+#include "apps/common/checkpoint.h"
+#include "apps/common/run.h"
+
+#include <argp.h>
+
+/** The options. Its input is the run. */
+extern const struct argp RESTART_ARGP;
+
+/** Before the run starts: refuse options that cannot work, or would lose a checkpoint. */
+yoke_status restart_check(struct run *run);
+
+/** Load the state, if the run resumes. `*step` is the step that it is at, or 0 for a fresh start.
+ */
+yoke_status restart_load(struct run *run, const struct state *state, int64_t steps, int64_t *step);
+
+/** Repeat the loop, whose state is at `step`, until it is at `steps`. It is saved whenever that is
+ *  due, and at the end. After SIGINT or SIGTERM this fails, with the signal in the run. */
+yoke_status restart_repeat(struct run *run, const struct state *state, yoke_loop loop, int64_t step,
+                           int64_t steps);
+
+#endif

@@ -1,0 +1,145 @@
+#include "runtime/capacity.h"
+
+static const double GIB = 0x1p30;
+static const double MOST_PINNED = 0.9; /* of main memory, which the system cannot then page out */
+
+enum { WINDOW_PARTS = 4 }; /* a window takes one of so many parts of what a GPU may hold */
+
+double capacity_grain_bytes(const yoke_domain *domain)
+{
+    double bytes = 0;
+    for (const yoke_array *array = domain->arrays; array; array = array->next)
+        bytes += (double)array->item_size;
+    return bytes * (double)domain->spec.grain;
+}
+
+/* A slab's bytes beyond its grains: halos, the domain's leftover items, and two partial chunks. */
+static double margin_bytes(const yoke_array *array, int part)
+{
+    const yoke_domain_spec *spec = &array->domain->spec;
+    const int64_t leftover = spec->count - domain_grains(array->domain) * spec->grain;
+    return (double)(2 * spec->halo + leftover) * (double)array->item_size +
+           2.0 * (double)array->store.parts[part].slab.chunk;
+}
+
+static int64_t grains_in(const yoke_domain *domain, double bytes)
+{
+    const double grains = bytes / capacity_grain_bytes(domain);
+    return (int64_t)fmax(0, fmin((double)domain_grains(domain), grains));
+}
+
+/* Main memory that devices of one kind have taken. */
+static double main_memory_held(const yoke_runtime *runtime, enum kinds kinds)
+{
+    double bytes = 0;
+    for (const struct device *device = runtime->devices;
+         device < runtime->devices + runtime->device_count; device++)
+        if (device_is(device, kinds))
+            bytes += (double)(device->info.gpu ? device->spilled : device->held);
+    return bytes;
+}
+
+static double resident_bytes(const yoke_domain *domain, int part)
+{
+    const yoke_runtime *runtime = domain->runtime;
+    const struct device *device = &runtime->devices[part];
+    double room = (double)device->info.memory - (double)device->held;
+    if (!device->info.gpu)
+        room -= main_memory_held(runtime, KIND_GPU) / runtime->team_count;
+    for (const yoke_array *array = domain->arrays; array; array = array->next)
+        room += (double)array->store.parts[part].slab.held - margin_bytes(array, part);
+    return room;
+}
+
+void capacity_resident(const yoke_domain *domain, enum kinds kinds, int64_t out[])
+{
+    for (int d = 0; d < domain->part_count; d++)
+        out[d] = device_is(&domain->runtime->devices[d], kinds)
+                     ? grains_in(domain, resident_bytes(domain, d))
+                     : 0;
+}
+
+int64_t capacity_spilling(const yoke_domain *domain, int part)
+{
+    const yoke_runtime *runtime = domain->runtime;
+    const double resident = resident_bytes(domain, part);
+    if (!runtime->devices[part].can_spill)
+        return grains_in(domain, resident);
+    double room =
+        MOST_PINNED * (double)runtime->machine.memory - main_memory_held(runtime, KIND_ANY);
+    room /= runtime->device_count - runtime->team_count;
+    for (const yoke_array *array = domain->arrays; array; array = array->next)
+        room += (double)array->store.parts[part].slab.spilled;
+    return grains_in(domain, fmax(resident, resident - resident / WINDOW_PARTS + room));
+}
+
+static int64_t sum_of(const yoke_domain *domain, const int64_t capacity[])
+{
+    int64_t sum = 0;
+    for (int d = 0; d < domain->part_count; d++)
+        sum += capacity[d];
+    return sum < domain_grains(domain) ? sum : domain_grains(domain);
+}
+
+int64_t capacity_for(const yoke_domain *domain, enum kinds kinds, int64_t wanted, int64_t out[])
+{
+    const yoke_runtime *runtime = domain->runtime;
+    capacity_resident(domain, kinds, out);
+    const int64_t resident = sum_of(domain, out);
+    if (!(kinds & KIND_GPU) || (resident >= wanted && !domain->pairs))
+        return resident;
+    for (int d = runtime->team_count; d < runtime->device_count; d++)
+        out[d] = capacity_spilling(domain, d);
+    /* Main memory that teams could fill cannot be counted again for the GPUs. */
+    return kinds & KIND_CPU && runtime->team_count > 0 ? resident : sum_of(domain, out);
+}
+
+struct trip capacity_trip(const yoke_domain *domain, int part, int64_t resident)
+{
+    const yoke_domain_spec *spec = &domain->spec;
+    const struct trip trip =
+        trip_plan(spec->count, spec->halo, spec->grain, resident / WINDOW_PARTS * spec->grain);
+    const bool useful = domain->runtime->devices[part].can_spill &&
+                        resident < domain_grains(domain) && spec->halo > 0 && !spec->periodic &&
+                        yoke_ranks() == 1 && trip.depth >= 2;
+    return useful ? trip : (struct trip){0};
+}
+
+void capacity_allot(yoke_array *array, int part, int64_t grains, int64_t resident)
+{
+    const yoke_domain *domain = array->domain;
+    struct slab *slab = &array->store.parts[part].slab;
+    if (!slab->device->can_spill)
+        return;
+    const size_t grain_bytes = (size_t)domain->spec.grain * array->item_size;
+    const size_t allowance =
+        resident ? (size_t)resident * grain_bytes + (size_t)margin_bytes(array, part) : 0;
+    const bool trips =
+        grains == domain_grains(domain) && capacity_trip(domain, part, resident).depth > 0;
+    if (!slab_arrange(slab, allowance, trips ? (size_t)(resident / WINDOW_PARTS) * grain_bytes : 0))
+        runtime_fail(domain->runtime, "%s is out of memory", slab->device->info.name);
+}
+
+/* StarPU evicts tiles to main memory, and needs all of one task's on a GPU at once. */
+yoke_status capacity_check_tiles(const yoke_domain *domain)
+{
+    const yoke_runtime *runtime = domain->runtime;
+    const double all_items = capacity_grain_bytes(domain) / (double)domain->spec.grain;
+    const double item_bytes = domain->spec.whole ? (double)domain->arrays->item_size : all_items;
+    /* Each tile has two halos, and two faces. */
+    const double margin = 4.0 * (double)domain->spec.halo * item_bytes;
+    const double bytes = all_items * (double)domain->span.count + margin * domain->part_count;
+    YOKE_REQUIRE(bytes <= (double)runtime->machine.memory, YOKE_ERR_MEMORY,
+                 "the arrays need at least %.3g GiB, but main memory has %.3g GiB; choose a "
+                 "smaller size",
+                 bytes / GIB, (double)runtime->machine.memory / GIB);
+    const double tile = (double)domain->cut[0].count * item_bytes + 2 * margin;
+    for (int d = runtime->team_count; d < runtime->device_count; d++) {
+        const yoke_device_info *info = &runtime->devices[d].info;
+        YOKE_REQUIRE(tile <= (double)info->memory, YOKE_ERR_MEMORY,
+                     "one task needs %.3g GiB, but %s has %.3g GiB; %s", tile / GIB, info->name,
+                     (double)info->memory / GIB,
+                     domain->spec.whole ? "choose a smaller size" : "raise --tiles");
+    }
+    return YOKE_OK;
+}

@@ -1,0 +1,85 @@
+#include "runtime/first_cut.h"
+
+#include "runtime/capacity.h"
+#include "runtime/world.h"
+
+static const double GIB = 0x1p30;
+
+static yoke_status cut_by_hand(yoke_domain *domain, enum kinds kinds, int64_t out[])
+{
+    const struct device *devices = domain->runtime->devices;
+    const int64_t all = domain_grains(domain);
+    spread_guess(&domain->spread, domain->runtime, all, all);
+    const int64_t own = domain->spread.proposed[yoke_rank()];
+    struct speed speeds[MOST_DEVICES];
+    double shares[MOST_DEVICES];
+    int64_t capacity[MOST_DEVICES];
+    for (int d = 0; d < domain->part_count; d++) {
+        shares[d] = devices[d].share;
+        capacity[d] = own;
+    }
+    split_by_rates(own, domain->part_count, shares, capacity, speeds, out);
+
+    const double grain = capacity_grain_bytes(domain) / GIB;
+    for (int d = 0; d < domain->part_count; d++) {
+        const char *name = devices[d].info.name;
+        YOKE_REQUIRE(out[d] == 0 || device_is(&devices[d], kinds), YOKE_ERR_INPUT,
+                     "--split gives work to %s, but the codelet cannot run there", name);
+        YOKE_REQUIRE(out[d] <= capacity_spilling(domain, d), YOKE_ERR_MEMORY,
+                     "--split gives %s %.3g GiB of arrays, but it has room for %.3g GiB", name,
+                     (double)out[d] * grain, (double)capacity_spilling(domain, d) * grain);
+    }
+    return YOKE_OK;
+}
+
+/* The one timing that `static` takes must cover every device and rank. */
+static void leave_none_out(const yoke_domain *domain, int count, const int64_t capacity[],
+                           int64_t grains[])
+{
+    for (int d = 0; domain->runtime->scheduler.cutting == CUT_ONCE && d < count; d++) {
+        const int donor = cut_largest(count, grains);
+        if (grains[d] == 0 && capacity[d] > 0 && grains[donor] > 1) {
+            grains[donor]--;
+            grains[d]++;
+        }
+    }
+}
+
+static yoke_status cut_among_ranks(yoke_domain *domain, enum kinds kinds)
+{
+    struct spread *spread = &domain->spread;
+    const int64_t all = domain_grains(domain);
+    int64_t capacity[MOST_DEVICES];
+    /* First without spilling. */
+    if (spread_guess(spread, domain->runtime, all, capacity_for(domain, kinds, 0, capacity)) ||
+        spread_guess(spread, domain->runtime, all, capacity_for(domain, kinds, all, capacity))) {
+        leave_none_out(domain, yoke_ranks(), spread->capacity, spread->proposed);
+        return YOKE_OK;
+    }
+    double room = 0;
+    for (int rank = 0; rank < yoke_ranks(); rank++)
+        room += (double)spread->capacity[rank];
+    const double grain = capacity_grain_bytes(domain) / GIB;
+    return YOKE_FAIL(YOKE_ERR_MEMORY,
+                     "the arrays need at least %.3g GiB, but the devices have room for %.3g GiB of "
+                     "them; choose a smaller size or more devices",
+                     grain * (double)domain->spec.count / (double)domain->spec.grain, grain * room);
+}
+
+yoke_status first_cut(yoke_domain *domain, enum kinds kinds, int64_t out[])
+{
+    if (domain->runtime->hand_split)
+        return world_agree(cut_by_hand(domain, kinds, out));
+    YOKE_TRY(cut_among_ranks(domain, kinds));
+
+    const int64_t own = domain->spread.proposed[yoke_rank()];
+    struct speed speeds[MOST_DEVICES];
+    double rates[MOST_DEVICES];
+    int64_t capacity[MOST_DEVICES];
+    capacity_for(domain, kinds, own, capacity);
+    for (int d = 0; d < domain->part_count; d++)
+        rates[d] = domain->runtime->devices[d].guess;
+    split_by_rates(own, domain->part_count, rates, capacity, speeds, out);
+    leave_none_out(domain, domain->part_count, capacity, out);
+    return YOKE_OK;
+}

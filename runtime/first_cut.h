@@ -1,0 +1,11 @@
+/* The cut to start from, before anything has been timed. */
+#ifndef YOKE_FIRST_CUT_H
+#define YOKE_FIRST_CUT_H
+
+#include "runtime/domain.h"
+
+/** Propose a division among the ranks, and put this rank's among its devices in `out`; or say why
+ *  the arrays do not fit. All ranks call it, and get the same status. */
+yoke_status first_cut(yoke_domain *domain, enum kinds kinds, int64_t out[]);
+
+#endif

@@ -1,0 +1,25 @@
+/* Asking a balancer for a better cut, within what the devices can hold. */
+#ifndef YOKE_REBALANCE_H
+#define YOKE_REBALANCE_H
+
+#include "runtime/layout.h"
+#include "runtime/learner.h"
+
+/** What is about to be submitted: a loop's iterations, or one task as one step. */
+struct demand {
+    struct upcoming next;
+    bool loop;
+    bool batches;       /**< when one device has the whole domain */
+    int64_t trip_steps; /**< the most that such a batch could take in one trip; 0 if it cannot */
+    int64_t steps;      /**< expected from here on */
+};
+
+/** True, with the cut in `out`, if this rank's should move. */
+bool rebalance_devices(const yoke_domain *domain, struct learners *learners,
+                       struct learner *learner, const struct demand *demand, int64_t out[]);
+
+/** True, with a proposal in the domain's spread, if the ranks' cut should move. All must call. */
+bool rebalance_ranks(yoke_domain *domain, struct learners *learners, struct learner *learner,
+                     const struct demand *demand);
+
+#endif

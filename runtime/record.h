@@ -1,0 +1,10 @@
+/* The record of what ran where, behind yoke_describe(). */
+#ifndef YOKE_RECORD_H
+#define YOKE_RECORD_H
+
+#include "runtime/runtime.h"
+
+/** Add to the timeline, if one is kept. Call it under the runtime's lock. */
+void record_span(yoke_runtime *runtime, const char *name, int device, double start, double end);
+
+#endif

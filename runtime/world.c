@@ -1,0 +1,217 @@
+#include "runtime/world.h"
+
+#include "runtime/launcher.h"
+#include "runtime/runtime.h"
+
+#include <mpi.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Seconds that a failed rank leaves rank 0 to speak first, allows a notice to arrive, and waits to
+ * be ended by the rank that speaks. */
+static const double DEFER_SECONDS = 1, NOTICE_SECONDS = 0.3;
+enum { SILENT_SECONDS = 30, LARGEST_MESSAGE = 1 << 30 };
+
+static struct {
+    bool joined, occupied;
+    int rank[2], size[2];
+    MPI_Comm circles[2];
+    MPI_Comm alarms;
+} world = {.size = {1, 1}};
+
+/* ---- Joining and leaving ---- */
+
+/* A rank that leaves in mid-run must take the others with it, and srun would let them wait. */
+static void leave(int status, void *unused)
+{
+    (void)unused;
+    fflush(NULL);
+    if (status == 0 && !world.occupied)
+        MPI_Finalize();
+    else
+        MPI_Abort(MPI_COMM_WORLD, status ?: 1);
+}
+
+static void start_mpi(const struct launch *launch)
+{
+    /* Threads that wait in MPI share their cores. */
+    setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
+    /* Open MPI would add a page of its own to a failure's one line. */
+    if (launch->mpirun && !getenv("YOKE_DEBUG"))
+        setenv("OMPI_MCA_orte_execute_quiet", "1", 0);
+    int threading = 0;
+    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading);
+    on_exit(leave, NULL);
+}
+
+yoke_status yoke_join(void)
+{
+    const struct launch launch = launcher_read();
+    if (world.joined || launch.ranks <= 1)
+        return YOKE_OK;
+    world.rank[ALL_RANKS] = launch.rank;
+    int started = 0;
+    MPI_Initialized(&started);
+    if (!started && launch.reachable)
+        start_mpi(&launch);
+    int size = 1;
+    if (started || launch.reachable)
+        MPI_Comm_size(MPI_COMM_WORLD, &size);
+    YOKE_REQUIRE(size == launch.ranks, YOKE_ERR_INPUT,
+                 "%d copies were started, but MPI cannot connect them; use srun --mpi=pmix, or the "
+                 "mpirun of the Open MPI that Yoke was built with",
+                 launch.ranks);
+    int threading = 0;
+    MPI_Query_thread(&threading);
+    YOKE_REQUIRE(threading == MPI_THREAD_MULTIPLE, YOKE_ERR_INPUT,
+                 "Yoke needs MPI to be started with MPI_THREAD_MULTIPLE");
+
+    MPI_Comm_dup(MPI_COMM_WORLD, &world.circles[ALL_RANKS]);
+    MPI_Comm_dup(MPI_COMM_WORLD, &world.alarms);
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
+                        &world.circles[HOST_RANKS]);
+    for (enum circle circle = ALL_RANKS; circle <= HOST_RANKS; circle++) {
+        MPI_Comm_rank(world.circles[circle], &world.rank[circle]);
+        MPI_Comm_size(world.circles[circle], &world.size[circle]);
+    }
+    world.joined = true;
+    return YOKE_OK;
+}
+
+void world_occupy(bool occupied)
+{
+    world.occupied = occupied;
+}
+
+/* Whether a rank under `bound` says, within `seconds`, that it has failed. */
+static bool hears_failure(int bound, double seconds)
+{
+    const double until = clock_seconds() + seconds;
+    do {
+        int heard = 0;
+        MPI_Message message = MPI_MESSAGE_NULL;
+        MPI_Status status;
+        MPI_Improbe(MPI_ANY_SOURCE, 0, world.alarms, &heard, &message, &status);
+        if (heard && status.MPI_SOURCE < bound)
+            return true;
+        usleep(heard ? 0 : 1000);
+    } while (clock_seconds() < until);
+    return false;
+}
+
+/* The others may be waiting for this rank's data, so there is no asking them. Of those that fail,
+ * the first to give notice speaks, or the lowest if notices cross. */
+static bool is_speaker(void)
+{
+    const int rank = yoke_rank();
+    if (hears_failure(yoke_ranks(), rank ? DEFER_SECONDS : 0.01))
+        return false;
+    for (int other = 0; other < yoke_ranks(); other++)
+        if (other != rank)
+            MPI_Send(NULL, 0, MPI_BYTE, other, 0, world.alarms);
+    return !hears_failure(rank, rank ? NOTICE_SECONDS : 0);
+}
+
+void yoke_abort(int exit_status, void (*say)(const char *message))
+{
+    if (world.joined && !is_speaker())
+        sleep(SILENT_SECONDS);
+    if (world.joined && yoke_rank() > 0)
+        yoke_set_error("rank %d: %s", yoke_rank(), yoke_error());
+    if (world.joined || yoke_rank() == 0)
+        say(yoke_error());
+    else /* A launcher that ends all copies at the first exit must not cut rank 0 short. */
+        usleep((useconds_t)(DEFER_SECONDS * 1e6));
+    if (world.joined)
+        MPI_Abort(MPI_COMM_WORLD, exit_status);
+    _exit(exit_status);
+}
+
+/* ---- Exchanges ---- */
+
+int world_rank(enum circle circle)
+{
+    return world.rank[circle];
+}
+
+int world_size(enum circle circle)
+{
+    return world.size[circle];
+}
+
+int yoke_rank(void)
+{
+    return world.rank[ALL_RANKS];
+}
+
+int yoke_ranks(void)
+{
+    return world.size[ALL_RANKS];
+}
+
+void yoke_combine(double values[], int count, yoke_access reduction)
+{
+    MPI_Op op = reduction == YOKE_MAX ? MPI_MAX : reduction == YOKE_MIN ? MPI_MIN : MPI_SUM;
+    if (world.joined)
+        MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, op, world.circles[ALL_RANKS]);
+}
+
+void yoke_broadcast(int from, void *data, size_t bytes)
+{
+    for (size_t done = 0; world.joined && done < bytes; done += LARGEST_MESSAGE)
+        MPI_Bcast((char *)data + done,
+                  bytes - done < LARGEST_MESSAGE ? (int)(bytes - done) : LARGEST_MESSAGE, MPI_BYTE,
+                  from, world.circles[ALL_RANKS]);
+}
+
+double world_max(double value)
+{
+    yoke_combine(&value, 1, YOKE_MAX);
+    return value;
+}
+
+void world_gather(enum circle circle, const void *own, size_t size, void *all)
+{
+    if (world.joined)
+        MPI_Allgather(own, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, world.circles[circle]);
+    else
+        memcpy(all, own, size);
+}
+
+void *world_join_lists(enum circle circle, const void *own, size_t size, int *count)
+{
+    const int ranks = world.size[circle];
+    const int bytes = *count * (int)size;
+    int *lengths = calloc(2 * (size_t)ranks + 1, sizeof(int));
+    if (!lengths)
+        return NULL;
+    int *starts = lengths + ranks;
+    world_gather(circle, &bytes, sizeof bytes, lengths);
+    for (int rank = 0; rank < ranks; rank++)
+        starts[rank + 1] = starts[rank] + lengths[rank];
+    void *all = malloc((size_t)starts[ranks] + 1);
+    if (all && world.joined)
+        MPI_Allgatherv(own, bytes, MPI_BYTE, all, lengths, starts, MPI_BYTE, world.circles[circle]);
+    else if (all)
+        memcpy(all, own, (size_t)bytes);
+    *count = starts[ranks] / (int)size;
+    free(lengths);
+    return all;
+}
+
+yoke_status world_agree(yoke_status own)
+{
+    const int first = -(int)world_max(own == YOKE_OK ? -yoke_ranks() : -yoke_rank());
+    if (!world.joined || first == yoke_ranks())
+        return own;
+    struct {
+        yoke_status status;
+        char message[MESSAGE_BYTES];
+    } failure = {own, ""};
+    snprintf(failure.message, sizeof failure.message, "%s", yoke_error());
+    yoke_broadcast(first, &failure, sizeof failure);
+    if (first > 0)
+        return YOKE_FAIL(failure.status, "rank %d: %s", first, failure.message);
+    return YOKE_FAIL(failure.status, "%s", failure.message);
+}
