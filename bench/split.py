@@ -9,18 +9,14 @@ C' is the rate on the cores that H's team has. Each contender gets as many steps
 """
 
 import argparse
-import json
 import math
 import re
 import statistics
-import subprocess
 import sys
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-Report = dict[str, Any]
+from runs import Report, capture, make_parser, print_goal, run_for_json
 
 NEVER_LOSES = 0.98
 ADDS_UP_MATCHED = 0.95
@@ -47,17 +43,6 @@ class Contender:
         return statistics.median(self.rates)
 
 
-def capture(command: list[str]) -> str:
-    """The standard output of a command, which must succeed."""
-    try:
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-    except OSError as error:
-        sys.exit(f"cannot run {command[0]}: {error.strerror}")
-    if done.returncode:
-        sys.exit(f"{' '.join(command)}: status {done.returncode}: {done.stderr.strip()}")
-    return done.stdout
-
-
 def cpu_share(report: Report) -> float:
     return float(
         sum(device["work_share"] for device in report["devices"] if device["kind"] == "cpu")
@@ -80,11 +65,7 @@ class Bench:
         self.slow = ["--slow", f"gpu0={args.slow_gpu}"] if args.slow_gpu > 1 else []
 
     def run(self, options: list[str], steps: int) -> Report:
-        with tempfile.NamedTemporaryFile() as file:
-            job = [self.args.yoke, *self.args.job, *options, "--steps", str(steps)]
-            capture([*job, "--quiet", "--report", file.name])
-            report: Report = json.loads(Path(file.name).read_text(encoding="utf-8"))
-        return report
+        return run_for_json([self.args.yoke, *self.args.job, *options, "--steps", str(steps)])
 
     def fit_steps(self, contender: Contender, steps: int = 2) -> Report:
         """Choose a contender's steps by trial runs."""
@@ -143,10 +124,6 @@ def print_table(contenders: list[Contender]) -> None:
         share = statistics.median(map(cpu_share, reports))
         columns = "".join(f"{rate / 1e9:9.5g}" for rate in rates)
         print(f"{contender.name:18}{columns}{seconds:9.2f}{share:9.1%}{len(reports):5}")
-
-
-def print_goal(name: str, value: float, goal: float, note: str = "") -> None:
-    print(f"{name:22}{value:7.3f}   goal {goal}{note}: {'met' if value >= goal else 'short'}")
 
 
 def check_adapting(bench: Bench, hybrid: Contender, best_after: float) -> None:
@@ -228,11 +205,8 @@ def compare(bench: Bench) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = make_parser(__doc__)
     add = parser.add_argument
-    add("--yoke", default=str(Path(__file__).resolve().parent.parent / "build" / "yoke"))
     add("--seconds", type=float, default=1, help="length of a run (1)")
     add("--rounds", type=int, default=9, help="runs of H and those close to it (9)")
     add("--other-rounds", type=int, default=3, help="runs of the others (3)")
