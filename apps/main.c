@@ -49,6 +49,7 @@ static yoke_status dispatch(struct run *run, int argc, char **argv)
 int main(int argc, char **argv)
 {
     struct run run = run_begin();
+    guard_catch_requests();
     /* First, so that MPI's own account of a failed start is not held back. */
     yoke_status status = yoke_join();
     const bool alone = status == YOKE_OK && yoke_ranks() == 1;

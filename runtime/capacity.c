@@ -22,6 +22,16 @@ static double margin_bytes(const yoke_array *array, int part)
            2.0 * (double)array->store.parts[part].slab.chunk;
 }
 
+/* A GPU that may have neighbours holds StarPU's buffers for its own two faces and for theirs. */
+static double face_bytes(const yoke_domain *domain, int part)
+{
+    const yoke_runtime *runtime = domain->runtime;
+    if (!runtime->devices[part].info.gpu || (runtime->device_count == 1 && yoke_ranks() == 1))
+        return 0;
+    return 4.0 * (double)domain->spec.halo * capacity_grain_bytes(domain) /
+           (double)domain->spec.grain;
+}
+
 static int64_t grains_in(const yoke_domain *domain, double bytes)
 {
     const double grains = bytes / capacity_grain_bytes(domain);
@@ -43,7 +53,7 @@ static double resident_bytes(const yoke_domain *domain, int part)
 {
     const yoke_runtime *runtime = domain->runtime;
     const struct device *device = &runtime->devices[part];
-    double room = (double)device->info.memory - (double)device->held;
+    double room = (double)device->info.memory - (double)device->held - face_bytes(domain, part);
     if (!device->info.gpu)
         room -= main_memory_held(runtime, KIND_GPU) / runtime->team_count;
     for (const yoke_array *array = domain->arrays; array; array = array->next)
@@ -63,7 +73,8 @@ int64_t capacity_spilling(const yoke_domain *domain, int part)
 {
     const yoke_runtime *runtime = domain->runtime;
     const double resident = resident_bytes(domain, part);
-    if (!runtime->devices[part].can_spill)
+    const struct device *device = &runtime->devices[part];
+    if (!device->can_spill || face_bytes(domain, part) > (double)device->info.memory)
         return grains_in(domain, resident);
     double room =
         MOST_PINNED * (double)runtime->machine.memory - main_memory_held(runtime, KIND_ANY);

@@ -45,8 +45,9 @@ function(add_test_program name)
   foreach(devices ${_RUNS})
     add_run(${name}.${devices} test_${name} ${devices})
     foreach(ranks ${_RANKS})
-      add_run(${name}.${ranks}-ranks.${devices} mpirun --oversubscribe --allow-run-as-root
-              -n ${ranks} $<TARGET_FILE:test_${name}> ${devices})
+      add_run(${name}.${ranks}-ranks.${devices} env LSAN_OPTIONS=detect_leaks=0
+              mpirun --oversubscribe --allow-run-as-root -n ${ranks} $<TARGET_FILE:test_${name}>
+              ${devices})
     endforeach()
   endforeach()
 endfunction()

@@ -194,15 +194,24 @@ TEST(an_error_on_any_rank_ends_all_with_one_line)
     }
 }
 
-TEST(a_rank_that_dies_in_mid_run_ends_all)
+/* The sanitizer's build leaves aborts to it, and needs more addresses than any limit gives. */
+TEST(a_rank_that_fails_in_mid_run_ends_all)
 {
-    assert_int_equal(shell("$MPIRUN -n 2 $YOKE " ENDLESS " : -n 1 timeout --foreground "
-                           "--preserve-status -s ABRT 3 $YOKE " ENDLESS " 2>log; test $? != 124 && "
-                           "test $? != 137 && grep -c '^yoke: ' log || true"),
-                     0);
-#ifndef __SANITIZE_ADDRESS__ /* That build leaves aborts to the sanitizer. */
-    assert_string_equal(read_file("out"), "1\n");
+#ifdef __SANITIZE_ADDRESS__
+    skip();
 #endif
+    const int status = shell("$MPIRUN -n 2 $YOKE " ENDLESS " : -n 1 timeout --foreground "
+                             "--preserve-status -s ABRT 3 $YOKE " ENDLESS " 2>log");
+    assert_int_equal(status, 1);
+    shell("grep -c '^yoke: ' log");
+    assert_string_equal(read_file("out"), "1\n");
+
+    /* Its piece fits the limit, but the addresses around that do not. */
+    const char *job = "stencil --size 512 --sched cpu --cpus 1";
+    assert_int_equal(
+        shell("$MPIRUN -n 1 $YOKE %s : -n 1 sh -c \"ulimit -v 2300000; exec $YOKE %s\"", job, job),
+        1);
+    assert_one_line("rank 1: cpu1 is out of memory");
 }
 
 TEST(copies_that_mpi_cannot_connect_do_not_run)
@@ -231,6 +240,6 @@ TEST_MAIN(cmocka_unit_test(the_stencil_has_the_same_bits_on_any_number_of_ranks)
           cmocka_unit_test(ranks_share_the_host_whatever_mpirun_binds_them_to),
           cmocka_unit_test(only_rank_0_prints), cmocka_unit_test(the_timeline_has_every_rank),
           cmocka_unit_test(an_error_on_any_rank_ends_all_with_one_line),
-          cmocka_unit_test(a_rank_that_dies_in_mid_run_ends_all),
+          cmocka_unit_test(a_rank_that_fails_in_mid_run_ends_all),
           cmocka_unit_test(copies_that_mpi_cannot_connect_do_not_run),
           cmocka_unit_test(ranks_start_together_on_a_new_machine))

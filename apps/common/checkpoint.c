@@ -151,7 +151,10 @@ yoke_status checkpoint_save(const char *path, const struct state *state, int64_t
     yoke_status status = put_state(&archive, state, step);
     if (output.file && H5Fclose(archive.file) < 0 && status == YOKE_OK)
         status = YOKE_FAIL(YOKE_ERR_RUN, "cannot write %s: %s", path, strerror(errno ?: EIO));
-    return output_close(&output, status);
+    YOKE_TRY(output_close(&output, status));
+    /* No rank may end the run while the file is still being flushed. */
+    yoke_broadcast(0, &step, sizeof step);
+    return YOKE_OK;
 }
 
 /* ---- Loading ---- */

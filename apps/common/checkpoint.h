@@ -15,7 +15,7 @@ struct state {
     int field_count;
 };
 
-/** The file is replaced only by a complete one. */
+/** The file is replaced only by a complete one, and is so by the time that any rank returns. */
 yoke_status checkpoint_save(const char *path, const struct state *state, int64_t step);
 
 /** Refuse a file that is damaged, of another problem or past `last_step`, before any array is

@@ -1,6 +1,7 @@
 #include "apps/common/trace.h"
 
 #include "apps/common/output.h"
+#include "apps/common/run.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -53,6 +54,8 @@ static yoke_status put_rank(struct writer *writer, int rank, const yoke_run_info
     YOKE_REQUIRE(guest, YOKE_ERR_RUN, "out of memory");
     yoke_span *spans = rank == yoke_rank() ? (yoke_span *)info->spans : guest;
     yoke_broadcast(rank, spans, (size_t)count * sizeof *spans);
+    if (count == YOKE_MAX_SPANS)
+        run_note("the timeline has only the first %d tasks and messages of rank %d", count, rank);
     for (int i = 0; writer->file && i < count; i++)
         put_span(writer, rank, &spans[i]);
     free(guest);
