@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Yoke VERSION 0.1.0 LANGUAGES C)
+project(Yoke VERSION 0.2.0 LANGUAGES C)
 
 option(YOKE_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
 option(YOKE_WERROR "Treat warnings as errors" OFF)

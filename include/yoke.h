@@ -18,7 +18,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-#define YOKE_VERSION "0.1.0"
+#define YOKE_VERSION "0.2.0"
 
 enum {
     YOKE_MAX_ARRAYS = 8,           /**< arrays in one task */
