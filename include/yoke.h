@@ -81,7 +81,8 @@ typedef struct {
     /** Called from yoke_repeat, on the caller's thread, as iterations finish. */
     void (*progress)(void *context, int64_t done, int64_t total);
     void *progress_context;
-    bool trace; /**< keep a timeline, for yoke_describe */
+    bool trace;      /**< keep a timeline, for yoke_describe */
+    bool host_tasks; /**< there will be `host` codelets, so keep a core even if none computes */
 } yoke_options;
 
 /** Start the devices that `options` (or NULL) names. On failure `*out` is NULL. */
@@ -184,6 +185,10 @@ typedef struct {
     bool sliced;
     size_t args_size;
     yoke_access access[YOKE_MAX_ARRAYS]; /**< one for each array; the rest stay zero */
+    /** A step of the program itself, such as choosing the next task's input. It is unsplit, has
+     * only a CPU function, and is called exactly once on each rank. So it may also use the
+     * program's memory, in the order that its arrays give it. It counts as no work. */
+    bool host;
 } yoke_codelet;
 
 /* ---- Tasks ---- */
@@ -215,6 +220,7 @@ typedef struct {
      *  allows. Once it is true on any rank, the loop ends early, at one iteration on all. */
     bool (*interrupt)(void *context);
     void *interrupt_context;
+    int64_t more; /**< iterations of the same tasks that later loops will run, if known */
 } yoke_loop;
 
 /** Submit the iterations of a loop, balanced as a whole, and batched when one device has them all.
@@ -232,6 +238,12 @@ yoke_status yoke_join(void);
 /** This process's rank, and how many there are; 0 and 1 before joining. */
 int yoke_rank(void);
 int yoke_ranks(void);
+
+/** Divide the ranks into `groups` runs of consecutive ones, and say which this rank's is. Each
+ * group then has its own domains and tasks, and goes at its own pace. All ranks still make the
+ * calls of this section, yoke_describe, and their first submission together. No split domain may
+ * exist. */
+yoke_status yoke_divide(yoke_runtime *runtime, int groups, int *group);
 
 /** Replace each value by its YOKE_SUM, YOKE_MAX or YOKE_MIN over the ranks. */
 void yoke_combine(double values[], int count, yoke_access reduction);

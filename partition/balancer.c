@@ -384,8 +384,9 @@ static bool try_alone(struct balancer *balancer, const struct outlook *outlook, 
         const struct device *device = &balancer->devices[d];
         if (!device->shared || device->alone.count > 0 || outlook->capacity[d] < balancer->total)
             continue;
-        const double at_best = (device->speed.seconds.value - CALL_OVERHEAD) *
-                               (double)balancer->total / device->speed.items;
+        const double overhead = fmax(CALL_OVERHEAD, balancer->sharing.value);
+        const double at_best = (device->speed.seconds.value - overhead) * (double)balancer->total /
+                               device->speed.items;
         if (at_best >= now * (1 - GAIN_TO_START_SHARING))
             continue;
         give_all(balancer, d, out);

@@ -26,7 +26,7 @@ static double margin_bytes(const yoke_array *array, int part)
 static double face_bytes(const yoke_domain *domain, int part)
 {
     const yoke_runtime *runtime = domain->runtime;
-    if (!runtime->devices[part].info.gpu || (runtime->device_count == 1 && yoke_ranks() == 1))
+    if (!runtime->devices[part].info.gpu || (runtime->device_count == 1 && group_size() == 1))
         return 0;
     return 4.0 * (double)domain->spec.halo * capacity_grain_bytes(domain) /
            (double)domain->spec.grain;
@@ -102,7 +102,8 @@ int64_t capacity_for(const yoke_domain *domain, enum kinds kinds, int64_t wanted
     for (int d = runtime->team_count; d < runtime->device_count; d++)
         out[d] = capacity_spilling(domain, d);
     /* Main memory that teams could fill cannot be counted again for the GPUs. */
-    return kinds & KIND_CPU && runtime->team_count > 0 ? resident : sum_of(domain, out);
+    return kinds & KIND_CPU && runtime->team_count > runtime->helper ? resident
+                                                                     : sum_of(domain, out);
 }
 
 struct trip capacity_trip(const yoke_domain *domain, int part, int64_t resident)
@@ -112,7 +113,7 @@ struct trip capacity_trip(const yoke_domain *domain, int part, int64_t resident)
         trip_plan(spec->count, spec->halo, spec->grain, resident / WINDOW_PARTS * spec->grain);
     const bool useful = domain->runtime->devices[part].can_spill &&
                         resident < domain_grains(domain) && spec->halo > 0 && !spec->periodic &&
-                        yoke_ranks() == 1 && trip.depth >= 2;
+                        group_size() == 1 && trip.depth >= 2;
     return useful ? trip : (struct trip){0};
 }
 

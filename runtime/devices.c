@@ -1,7 +1,6 @@
 #include "runtime/devices.h"
 
 #include "runtime/sharing.h"
-#include "runtime/world.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -57,7 +56,7 @@ static yoke_status check_alike(const yoke_runtime *runtime, const yoke_options *
     uint32_t hash = starpu_hash_crc32c_string(runtime->scheduler.name, 0);
     hash = starpu_hash_crc32c_string(options->split ?: "", hash);
     hash = starpu_hash_crc32c_string(options->slow ?: "", hash);
-    YOKE_REQUIRE(world_max(hash) == -world_max(-(double)hash), YOKE_ERR_INPUT,
+    YOKE_REQUIRE(world_max(ALL_RANKS, hash) == -world_max(ALL_RANKS, -(double)hash), YOKE_ERR_INPUT,
                  "every rank needs the same --sched, --split and --slow");
     return YOKE_OK;
 }
@@ -177,6 +176,9 @@ static yoke_status add_devices(yoke_runtime *runtime, const yoke_options *option
     const int computing = least(allowed, free_cores - spare_one);
     if (use_cores)
         add_teams(runtime, computing, options->cpu_teams);
+    runtime->helper = !use_cores && options->host_tasks;
+    if (runtime->helper) /* With no memory, it is never given a piece. */
+        add_team(runtime, 0, 1, 1);
     if (!runtime->scheduler.starpu)
         runtime->spare_cores = least(allowed - computing, all - free_cores);
     YOKE_REQUIRE(runtime->worker_count <= STARPU_MAXCPUS, YOKE_ERR_INPUT,
@@ -189,7 +191,8 @@ static yoke_status add_devices(yoke_runtime *runtime, const yoke_options *option
 
 static void meet_peers(yoke_runtime *runtime)
 {
-    struct peer own = {.teams = runtime->team_count,
+    struct peer own = {.helper = runtime->helper,
+                       .teams = runtime->team_count,
                        .gpus = runtime->device_count - runtime->team_count};
     for (int d = 0; d < runtime->device_count; d++) {
         own.guess += runtime->devices[d].guess;
@@ -197,7 +200,8 @@ static void meet_peers(yoke_runtime *runtime)
     }
     world_gather(ALL_RANKS, &own, sizeof own, runtime->peers);
     for (const struct peer *peer = runtime->peers; peer < runtime->peers + yoke_ranks(); peer++)
-        runtime->peer_kinds |= 1U << ((peer->teams ? KIND_CPU : 0) | (peer->gpus ? KIND_GPU : 0));
+        runtime->peer_kinds |=
+            1U << ((peer->teams && !peer->helper ? KIND_CPU : 0) | (peer->gpus ? KIND_GPU : 0));
 }
 
 static void name_devices(yoke_runtime *runtime)
@@ -216,22 +220,23 @@ static void name_devices(yoke_runtime *runtime)
 
 yoke_status devices_plan(yoke_runtime *runtime, const yoke_options *options)
 {
-    YOKE_TRY(world_agree(check_options(runtime, options)));
+    YOKE_TRY(world_agree(ALL_RANKS, check_options(runtime, options)));
     YOKE_TRY(check_alike(runtime, options));
     const bool use_cores = !runtime->scheduler.no_cpus && options->cpus != YOKE_NONE;
     struct gpu_card cards[MOST_GPUS];
     int gpus = 0;
-    YOKE_TRY(world_agree(find_gpus(runtime, options, !use_cores, cards, &gpus)));
-    if (world_agree(runtime->notice[0] ? YOKE_FAIL(YOKE_ERR_INPUT, "%s", runtime->notice)
-                                       : YOKE_OK))
+    YOKE_TRY(world_agree(ALL_RANKS, find_gpus(runtime, options, !use_cores, cards, &gpus)));
+    if (world_agree(ALL_RANKS, runtime->notice[0] ? YOKE_FAIL(YOKE_ERR_INPUT, "%s", runtime->notice)
+                                                  : YOKE_OK))
         snprintf(runtime->notice, sizeof runtime->notice, "%s", yoke_error());
     YOKE_TRY(share_cards(&runtime->machine, cards, &gpus, !use_cores));
     gpus = options->gpus > 0 ? least(gpus, options->gpus) : gpus;
-    YOKE_TRY(world_agree(add_devices(runtime, options, use_cores, cards, gpus)));
+    YOKE_TRY(world_agree(ALL_RANKS, add_devices(runtime, options, use_cores, cards, gpus)));
 
     meet_peers(runtime);
     name_devices(runtime);
-    YOKE_TRY(world_agree(devices_apply_settings(runtime, options->split, options->slow)));
+    YOKE_TRY(
+        world_agree(ALL_RANKS, devices_apply_settings(runtime, options->split, options->slow)));
     meet_peers(runtime); /* Now with their shares. */
     return YOKE_OK;
 }

@@ -46,8 +46,8 @@ static int64_t spread_tiles(yoke_domain *domain)
     spread_guess(&domain->spread, domain->runtime, domain_grains(domain), domain_grains(domain));
     spread_lay_out(&domain->spread, &domain->spec);
     spread_adopt(&domain->spread);
-    domain->span = domain->spread.cut[yoke_rank()];
-    return domain->spread.grains[yoke_rank()];
+    domain->span = domain->spread.cut[group_rank()];
+    return domain->spread.grains[group_rank()];
 }
 
 /* False if out of memory. */

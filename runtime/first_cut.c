@@ -1,7 +1,6 @@
 #include "runtime/first_cut.h"
 
 #include "runtime/capacity.h"
-#include "runtime/world.h"
 
 static const double GIB = 0x1p30;
 
@@ -10,7 +9,7 @@ static yoke_status cut_by_hand(yoke_domain *domain, enum kinds kinds, int64_t ou
     const struct device *devices = domain->runtime->devices;
     const int64_t all = domain_grains(domain);
     spread_guess(&domain->spread, domain->runtime, all, all);
-    const int64_t own = domain->spread.proposed[yoke_rank()];
+    const int64_t own = domain->spread.proposed[group_rank()];
     struct speed speeds[MOST_DEVICES];
     double shares[MOST_DEVICES];
     int64_t capacity[MOST_DEVICES];
@@ -53,11 +52,11 @@ static yoke_status cut_among_ranks(yoke_domain *domain, enum kinds kinds)
     /* First without spilling. */
     if (spread_guess(spread, domain->runtime, all, capacity_for(domain, kinds, 0, capacity)) ||
         spread_guess(spread, domain->runtime, all, capacity_for(domain, kinds, all, capacity))) {
-        leave_none_out(domain, yoke_ranks(), spread->capacity, spread->proposed);
+        leave_none_out(domain, group_size(), spread->capacity, spread->proposed);
         return YOKE_OK;
     }
     double room = 0;
-    for (int rank = 0; rank < yoke_ranks(); rank++)
+    for (int rank = 0; rank < group_size(); rank++)
         room += (double)spread->capacity[rank];
     const double grain = capacity_grain_bytes(domain) / GIB;
     return YOKE_FAIL(YOKE_ERR_MEMORY,
@@ -69,10 +68,10 @@ static yoke_status cut_among_ranks(yoke_domain *domain, enum kinds kinds)
 yoke_status first_cut(yoke_domain *domain, enum kinds kinds, int64_t out[])
 {
     if (domain->runtime->hand_split)
-        return world_agree(cut_by_hand(domain, kinds, out));
+        return world_agree(GROUP_RANKS, cut_by_hand(domain, kinds, out));
     YOKE_TRY(cut_among_ranks(domain, kinds));
 
-    const int64_t own = domain->spread.proposed[yoke_rank()];
+    const int64_t own = domain->spread.proposed[group_rank()];
     struct speed speeds[MOST_DEVICES];
     double rates[MOST_DEVICES];
     int64_t capacity[MOST_DEVICES];

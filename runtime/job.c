@@ -15,6 +15,8 @@ enum {
     REPEATABLE_BUFFERS = 64
 };
 
+static const char COPY[] = "copy"; /* the name of a job that calls no codelet */
+
 struct job {
     struct placement placement;
     yoke_runtime *runtime;
@@ -165,7 +167,7 @@ static void finish(void *argument)
     pthread_mutex_lock(&runtime->lock);
     device->busy += busy;
     device->work += job->work;
-    if (job->work > 0)
+    if (job->name != COPY)
         runtime->last_end = fmax(runtime->last_end, end);
     runtime->finished++;
     record_span(runtime, job->name, (int)(device - runtime->devices), end - busy, end);
@@ -203,7 +205,7 @@ static const char *name_of(const struct draft *draft)
     for (int i = 0; i < draft->op_count; i++)
         if (draft->ops[i].kind == OP_CALL)
             return draft->ops[i].codelet->name;
-    return "copy";
+    return COPY;
 }
 
 static struct starpu_task *make_task(yoke_runtime *runtime, int64_t loops)

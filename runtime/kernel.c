@@ -58,7 +58,7 @@ struct kernel *kernel_for(yoke_runtime *runtime, const yoke_codelet *codelet, si
     starpu_codelet_init(&kernel->starpu);
     kernel->starpu.name = codelet ? codelet->name : "yoke";
     kernel->starpu.nbuffers = STARPU_VARIABLE_NBUFFERS;
-    if (!codelet || codelet->cpu)
+    if (!codelet || codelet->host || (codelet->cpu && !runtime->helper))
         kernel->starpu.cpu_funcs[0] = job_run;
     if (!codelet || codelet->cuda) {
         kernel->starpu.cuda_funcs[0] = job_run;

@@ -4,7 +4,6 @@
 #include "runtime/exchange.h"
 #include "runtime/first_cut.h"
 #include "runtime/transfer.h"
-#include "runtime/world.h"
 
 enum { KEPT_BYTES = 32 << 20 };
 
@@ -13,7 +12,7 @@ yoke_status layout_check_fit(yoke_domain *domain)
     int64_t grains[MOST_DEVICES];
     if (domain->spec.whole)
         return capacity_check_tiles(domain);
-    return domain->tiled ? world_agree(capacity_check_tiles(domain))
+    return domain->tiled ? world_agree(GROUP_RANKS, capacity_check_tiles(domain))
                          : first_cut(domain, KIND_ANY, grains);
 }
 
@@ -51,7 +50,7 @@ static void trim_surplus(yoke_array *array, int part, bool tight)
 {
     struct slab *slab = &array->store.parts[part].slab;
     const struct range needed = array_slab_bytes(array, array->domain->cut[part]);
-    const size_t kept = 2 * (size_t)needed.count + slab->bytes / 8 / (size_t)yoke_ranks();
+    const size_t kept = 2 * (size_t)needed.count + slab->bytes / 8 / (size_t)group_size();
     if (tight || slab->held > kept + KEPT_BYTES || slab->spilled > 0 ||
         slab->device->held > slab->device->info.memory)
         slab_trim(slab, needed);
@@ -71,7 +70,7 @@ static void adopt_cut(yoke_domain *domain, const int64_t grains[], const struct 
         if (cut[d].count > 0)
             occupied |= device_kind(&runtime->devices[d]);
     }
-    if (yoke_ranks() == 1)
+    if (group_size() == 1)
         domain->occupied = occupied;
 }
 
@@ -96,7 +95,7 @@ static yoke_status move(yoke_domain *domain, enum scope scope, const int64_t gra
     struct range span = domain->span;
     if (scope == AMONG_RANKS) {
         spread_lay_out(&domain->spread, &domain->spec);
-        span = domain->spread.proposed_cut[yoke_rank()];
+        span = domain->spread.proposed_cut[group_rank()];
     }
     struct range cut[MOST_DEVICES];
     int64_t resident[MOST_DEVICES];
@@ -119,7 +118,7 @@ static yoke_status move(yoke_domain *domain, enum scope scope, const int64_t gra
     }
     YOKE_TRY(yoke_wait(runtime));
 
-    runtime->moves += domain->version > 0 && (scope == AMONG_DEVICES || yoke_rank() == 0);
+    runtime->moves += domain->version > 0 && (scope == AMONG_DEVICES || group_rank() == 0);
     adopt_cut(domain, grains, cut);
     domain->span = span;
     if (scope == AMONG_RANKS)
@@ -142,7 +141,7 @@ yoke_status layout_move(yoke_domain *domain, const int64_t grains[], const struc
 
 yoke_status layout_migrate(yoke_domain *domain, const struct upcoming *next)
 {
-    const int64_t own = domain->spread.proposed[yoke_rank()];
+    const int64_t own = domain->spread.proposed[group_rank()];
     struct speed speeds[MOST_DEVICES];
     double rates[MOST_DEVICES];
     int64_t capacity[MOST_DEVICES];
@@ -191,7 +190,7 @@ static bool can_stay(const yoke_domain *domain, enum kinds kinds)
 
 static yoke_status settle_slabs(yoke_domain *domain, enum kinds kinds)
 {
-    if (world_max(!can_stay(domain, kinds)))
+    if (group_any(!can_stay(domain, kinds)))
         YOKE_TRY(cut_afresh(domain, kinds));
     domain->occupied &= kinds;
     if (domain->settled)
@@ -266,5 +265,5 @@ yoke_status layout_expect_pairs(yoke_domain *domain, enum kinds kinds)
     bool cramped = false;
     for (int d = domain->runtime->team_count; d < domain->part_count; d++)
         cramped |= domain->grains[d] >= resident[d] && capacity_spilling(domain, d) > resident[d];
-    return world_max(cramped) ? cut_afresh(domain, kinds) : YOKE_OK;
+    return group_any(cramped) ? cut_afresh(domain, kinds) : YOKE_OK;
 }

@@ -79,6 +79,7 @@ static void post(yoke_runtime *runtime, starpu_data_handle_t buffer, int rank,
                  __typeof__(starpu_mpi_isend_detached) *call)
 {
     struct link *link = runtime->link;
+    rank += group_first();
     const bool sending = call != starpu_mpi_irecv_detached;
     /* StarPU confuses a send and a receive that have the same tag and peer. */
     const starpu_mpi_tag_t number =

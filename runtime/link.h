@@ -1,7 +1,8 @@
 /* Buffers to and from other ranks, through StarPU-MPI.
  *
  * A message waits for the jobs before it on its buffer, as a job does. Between two ranks, the nth
- * send meets the nth receive. A buffer that is sent must be under 2 GiB. */
+ * send meets the nth receive. Ranks are numbered within the group. A buffer that is sent must be
+ * under 2 GiB. */
 #ifndef YOKE_LINK_H
 #define YOKE_LINK_H
 

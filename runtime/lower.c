@@ -121,7 +121,7 @@ static void add_call(const struct piece *piece, struct range items, enum zone zo
     }
     op->split = !domain->spec.whole;
     op->grain = domain->spec.grain;
-    domain->runtime->draft.work += work;
+    domain->runtime->draft.work += codelet->host ? 0 : work;
 }
 
 static void add_epilogue(const struct piece *piece)

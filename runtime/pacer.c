@@ -1,7 +1,6 @@
 #include "runtime/pacer.h"
 
 #include "runtime/capacity.h"
-#include "runtime/world.h"
 
 #include <stdlib.h>
 
@@ -58,15 +57,15 @@ struct pacer *pacer_create(yoke_domain *domain)
     if (!pacer)
         return NULL;
     pacer->domain = domain;
-    pacer->widest = yoke_ranks() > 1 ? AMONG_RANKS : AMONG_DEVICES;
+    pacer->widest = group_size() > 1 ? AMONG_RANKS : AMONG_DEVICES;
     const bool fixed = domain->tiled || runtime->hand_split;
     pacer->scopes[AMONG_DEVICES] = (struct learners){
         .fixed = fixed || devices == 1, .move_seconds = 150e-6, .move_rate = 1e10};
     pacer->scopes[AMONG_RANKS] =
-        (struct learners){.fixed = fixed, .move_seconds = 500e-6, .move_rate = 1e9 * yoke_ranks()};
+        (struct learners){.fixed = fixed, .move_seconds = 500e-6, .move_rate = 1e9 * group_size()};
     for (size_t e = 0; e < EPOCHS; e++)
         pacer->epochs[e].tally.busy = pacer->busy + e * devices;
-    pacer->accounts = calloc((size_t)yoke_ranks(), sizeof *pacer->accounts);
+    pacer->accounts = calloc((size_t)group_size(), sizeof *pacer->accounts);
     if (pacer->accounts)
         return pacer;
     free(pacer);
@@ -103,7 +102,7 @@ static int64_t version_of(const yoke_domain *domain, enum scope scope)
 
 static int count_of(const yoke_domain *domain, enum scope scope)
 {
-    return scope == AMONG_RANKS ? yoke_ranks() : domain->runtime->device_count;
+    return scope == AMONG_RANKS ? group_size() : domain->runtime->device_count;
 }
 
 /* ---- Timing ---- */
@@ -149,10 +148,10 @@ static void observe_devices(struct pacer *pacer)
 static void observe_ranks(struct pacer *pacer)
 {
     const struct epoch *epoch = &pacer->epochs[pacer->observed[AMONG_RANKS]++ % EPOCHS];
-    world_gather(ALL_RANKS, &epoch->account, sizeof epoch->account, pacer->accounts);
+    world_gather(GROUP_RANKS, &epoch->account, sizeof epoch->account, pacer->accounts);
     double *busy = pacer->domain->spread.rates;
     double seconds = 0;
-    for (int rank = 0; rank < yoke_ranks(); rank++) {
+    for (int rank = 0; rank < group_size(); rank++) {
         seconds = fmax(seconds, pacer->accounts[rank].seconds);
         busy[rank] = pacer->accounts[rank].busiest;
     }
@@ -185,7 +184,7 @@ static yoke_status find_learner(struct pacer *pacer, enum scope scope, uint64_t 
     const yoke_domain *domain = pacer->domain;
     const yoke_runtime *runtime = domain->runtime;
     const int64_t total =
-        scope == AMONG_RANKS ? domain_grains(domain) : domain->spread.grains[yoke_rank()] ?: 1;
+        scope == AMONG_RANKS ? domain_grains(domain) : domain->spread.grains[group_rank()] ?: 1;
     struct learner *learner = *out = learners_find(&pacer->scopes[scope], signature);
     if (learner->signature == signature) {
         balancer_resize(learner->balancer, total);
@@ -196,7 +195,8 @@ static yoke_status find_learner(struct pacer *pacer, enum scope scope, uint64_t 
     double device_rates[MOST_DEVICES];
     double *rates = scope == AMONG_RANKS ? domain->spread.rates : device_rates;
     for (int i = 0; i < count_of(domain, scope); i++)
-        rates[i] = scope == AMONG_RANKS ? runtime->peers[i].guess : runtime->devices[i].guess;
+        rates[i] = scope == AMONG_RANKS ? runtime->peers[group_first() + i].guess
+                                        : runtime->devices[i].guess;
     return learner_reset(learner, signature, total, count_of(domain, scope), rates);
 }
 
@@ -217,7 +217,7 @@ static yoke_status move(struct pacer *pacer, enum scope scope, struct learner *l
                                   : layout_move(domain, grains, &demand->next));
     const double seconds = clock_seconds() - start;
     learners_moved(&pacer->scopes[scope], learner, grains, bytes,
-                   scope == AMONG_RANKS ? world_max(seconds) : seconds);
+                   scope == AMONG_RANKS ? world_max(GROUP_RANKS, seconds) : seconds);
     return YOKE_OK;
 }
 
@@ -265,7 +265,7 @@ static int64_t room_for(const struct pacer *pacer, const struct learner *learner
 
     const bool learning = learners_unsure(learners, learner, grains_of(domain, pacer->widest));
     const double longest = learning ? 0 : batched ? LONGEST_BATCH : LONGEST_SHARED_EPOCH;
-    const double shortest = fmax(SHORTEST_EPOCH, EPOCH_PER_RANK * yoke_ranks());
+    const double shortest = fmax(SHORTEST_EPOCH, EPOCH_PER_RANK * group_size());
     const double seconds = fmax(shortest, fmin(longest, learners->since_move / 2));
     const double steps = learner->step_seconds > 0 ? seconds / learner->step_seconds : 1;
     const int64_t room =
@@ -283,7 +283,7 @@ static yoke_status open_epoch(struct pacer *pacer, const struct demand *demand, 
     const enum kinds kinds = demand->next.kinds;
     YOKE_TRY(observe_until(pacer, pacer->widest, layout_ready(domain, kinds) ? EPOCHS - 1 : 0));
     YOKE_TRY(layout_settle(domain, kinds));
-    if (yoke_ranks() > 1 &&
+    if (group_size() > 1 &&
         !domain->tiled) /* Each rank's cut may now move unknown to the others. */
         domain->occupied = kinds;
     struct epoch epoch = {.first = demand->next.tasks[0].codelet, .signature = signature};
@@ -294,9 +294,9 @@ static yoke_status open_epoch(struct pacer *pacer, const struct demand *demand, 
     }
 
     const bool batches = demand->batches && !domain->tiled;
-    epoch.batched = batches && domain_is_lone(domain);
+    epoch.batched = demand_is_batched(demand, domain);
     epoch.room = room_for(pacer, epoch.learners[pacer->widest], demand,
-                          yoke_ranks() > 1 ? batches && domain->spread.owners == 1 : epoch.batched);
+                          group_size() > 1 ? batches && domain->spread.owners == 1 : epoch.batched);
     struct epoch *slot = &pacer->epochs[pacer->opened++ % EPOCHS];
     epoch.tally = (struct tally){.first_start = INFINITY, .busy = slot->tally.busy};
     for (int d = 0; d < domain->runtime->device_count; d++)

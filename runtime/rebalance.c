@@ -1,7 +1,6 @@
 #include "runtime/rebalance.h"
 
 #include "runtime/capacity.h"
-#include "runtime/world.h"
 
 static const double SPILL_BYTES_PER_SECOND = 2e9; /* of a move that must pin main memory */
 
@@ -37,7 +36,7 @@ static double trip_seconds(const yoke_domain *domain, const struct demand *deman
 bool rebalance_devices(const yoke_domain *domain, struct learners *learners,
                        struct learner *learner, const struct demand *demand, int64_t out[])
 {
-    const int64_t own = domain->spread.grains[yoke_rank()];
+    const int64_t own = domain->spread.grains[group_rank()];
     const double bus_seconds = capacity_grain_bytes(domain) / BUS_BYTES_PER_SECOND;
     int64_t resident[MOST_DEVICES];
     int64_t capacity[MOST_DEVICES];
@@ -66,8 +65,8 @@ bool rebalance_ranks(yoke_domain *domain, struct learners *learners, struct lear
     struct spread *spread = &domain->spread;
     int64_t capacity[MOST_DEVICES];
     const int64_t own =
-        capacity_for(domain, demand->next.kinds, spread->grains[yoke_rank()], capacity);
-    world_gather(ALL_RANKS, &own, sizeof own, spread->capacity);
+        capacity_for(domain, demand->next.kinds, spread->grains[group_rank()], capacity);
+    world_gather(GROUP_RANKS, &own, sizeof own, spread->capacity);
     return decide(domain, learners, learner, demand,
                   (struct outlook){.items = spread->grains, .capacity = spread->capacity},
                   spread->proposed);

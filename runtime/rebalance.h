@@ -9,10 +9,16 @@
 struct demand {
     struct upcoming next;
     bool loop;
-    bool batches;       /**< when one device has the whole domain */
+    enum kinds batches; /**< of a device that has the whole domain, and can then batch the steps */
     int64_t trip_steps; /**< the most that such a batch could take in one trip; 0 if it cannot */
     int64_t steps;      /**< expected from here on */
 };
+
+static inline bool demand_is_batched(const struct demand *demand, const yoke_domain *domain)
+{
+    return !domain->tiled && domain_is_lone(domain) &&
+           device_is(&domain->runtime->devices[domain_only_piece(domain)], demand->batches);
+}
 
 /** True, with the cut in `out`, if this rank's should move. */
 bool rebalance_devices(const yoke_domain *domain, struct learners *learners,

@@ -2,7 +2,6 @@
 
 #include "runtime/domain.h"
 #include "runtime/engine.h"
-#include "runtime/world.h"
 
 #include <stdlib.h>
 
@@ -46,8 +45,9 @@ static yoke_device_info describe_device(const yoke_runtime *runtime, int d, doub
     const yoke_domain *latest = runtime->latest;
     yoke_device_info info = device->info;
     info.work_share = all_work > 0 ? device->work / all_work : 0;
-    info.final_share =
-        latest && !latest->tiled ? (double)latest->cut[d].count / (double)latest->spec.count : NAN;
+    info.final_share = latest && !latest->tiled ? (double)latest->cut[d].count /
+                                                      (double)latest->spec.count / runtime->groups
+                                                : NAN;
     info.busy_seconds = device->busy / device->workers;
     info.spilled = device->spilled;
     return info;
@@ -73,15 +73,16 @@ yoke_status yoke_describe(yoke_runtime *runtime, yoke_run_info *out)
     free(own);
     REQUIRE_MEMORY(runtime->described);
 
-    *out = (yoke_run_info){.scheduler = runtime->scheduler.name,
-                           .notice = runtime->notice[0] ? runtime->notice : NULL,
-                           .started = runtime->first_submit,
-                           .seconds = world_max(fmax(0, runtime->last_end - runtime->first_submit)),
-                           .tasks = (int64_t)sums[TASKS],
-                           .moves = (int64_t)sums[MOVES],
-                           .device_count = count,
-                           .devices = runtime->described,
-                           .span_count = runtime->span_count,
-                           .spans = runtime->spans};
+    *out = (yoke_run_info){
+        .scheduler = runtime->scheduler.name,
+        .notice = runtime->notice[0] ? runtime->notice : NULL,
+        .started = runtime->first_submit,
+        .seconds = world_max(ALL_RANKS, fmax(0, runtime->last_end - runtime->first_submit)),
+        .tasks = (int64_t)sums[TASKS],
+        .moves = (int64_t)sums[MOVES],
+        .device_count = count,
+        .devices = runtime->described,
+        .span_count = runtime->span_count,
+        .spans = runtime->spans};
     return YOKE_OK;
 }

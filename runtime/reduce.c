@@ -56,9 +56,9 @@ static void combine_ranks(yoke_array *scalar, yoke_access reduction)
 {
     yoke_runtime *runtime = scalar->domain->runtime;
     starpu_data_handle_t value = scalar->store.parts[0].data;
-    const int rank = yoke_rank();
+    const int rank = group_rank();
     int children = 0;
-    while (!(rank >> children & 1) && rank + (1 << children) < yoke_ranks()) {
+    while (!(rank >> children & 1) && rank + (1 << children) < group_size()) {
         link_receive(runtime, buffer_of(scalar, &scalar->summands, children),
                      rank + (1 << children));
         children++;
@@ -84,6 +84,6 @@ void reduce_finish(const yoke_domain *domain, yoke_array *scalar, yoke_access re
 {
     if (domain->pieces != 1)
         combine_pieces(domain, scalar, reduction);
-    if (!domain->spec.whole && yoke_ranks() > 1)
+    if (!domain->spec.whole && group_size() > 1)
         combine_ranks(scalar, reduction);
 }

@@ -3,7 +3,6 @@
 #include "runtime/lower.h"
 #include "runtime/pacer.h"
 #include "runtime/submit.h"
-#include "runtime/world.h"
 
 enum { MOST_TASKS = 1024, SWAPS = YOKE_MAX_ARRAYS / 2 };
 
@@ -63,13 +62,15 @@ static void classify(struct repeat *repeat)
     const yoke_loop *loop = repeat->loop;
     bool changes_whole = false;
     bool local = true;
+    enum kinds able = KIND_ANY;
     for (const yoke_task *task = loop->tasks; task < loop->tasks + loop->task_count; task++)
         for (int a = 0; a < task_array_count(task); a++) {
             const yoke_access access = task->codelet->access[a];
             changes_whole |= task->arrays[a]->domain->spec.whole && changes(access);
+            able &= task->codelet->host ? KIND_CPU : KIND_ANY;
             local &= access != YOKE_PAIRS && task_domain(task) == repeat->domain;
         }
-    repeat->demand.batches = yoke_ranks() == 1 || !changes_whole;
+    repeat->demand.batches = group_size() == 1 || (!changes_whole && able == KIND_ANY) ? able : 0;
     if (local && !changes_whole)
         repeat->demand.trip_steps = loop->stop ? loop->stop_every ?: 1 : INT64_MAX;
 }
@@ -109,7 +110,7 @@ static yoke_status submit_iterations(struct repeat *repeat, int64_t *count)
     struct tally *tally = NULL;
     if (domain && repeat->demand.next.kinds) {
         YOKE_TRY(pacer_admit(domain->pacer, &repeat->demand, count, &tally));
-        if (repeat->demand.batches && !domain->tiled && domain_is_lone(domain)) {
+        if (demand_is_batched(&repeat->demand, domain)) {
             /* After two iterations every swapped array is back in its place. */
             submit_batch(repeat, 2, *count / 2, tally);
             submit_batch(repeat, 1, *count % 2, tally);
@@ -151,6 +152,7 @@ static yoke_status run(struct repeat *repeat)
         /* A loop that may stop is expected to go on for as long as it has. */
         if (loop->stop && repeat->demand.steps > repeat->done + count)
             repeat->demand.steps = repeat->done + count;
+        repeat->demand.steps += loop->more > 0 ? loop->more : 0;
         YOKE_TRY(submit_iterations(repeat, &count));
         repeat->done += count;
         report_progress(repeat);
@@ -159,10 +161,10 @@ static yoke_status run(struct repeat *repeat)
             double values[YOKE_MAX_SCALAR];
             YOKE_TRY(yoke_array_read(loop->stop, 0, 1, values));
             /* Unsplit tasks run on every rank, and unlike devices may round differently. */
-            if (world_max(!(values[0] > loop->stop_at)))
+            if (group_any(!(values[0] > loop->stop_at)))
                 break;
         }
-        if (loop->interrupt && world_max(loop->interrupt(loop->interrupt_context)))
+        if (loop->interrupt && group_any(loop->interrupt(loop->interrupt_context)))
             break;
     }
     return YOKE_OK;

@@ -44,11 +44,11 @@ struct tour ring_depart(const yoke_task *task, const yoke_domain *domain)
         if (wanted)
             tour.arrays[tour.array_count++] = task->arrays[a];
     }
-    for (int segment = 0; segment < segment_count(domain, yoke_rank()); segment++)
+    for (int segment = 0; segment < segment_count(domain, group_rank()); segment++)
         for (int a = 0; a < tour.array_count; a++) {
             yoke_array *array = tour.arrays[a];
             starpu_data_handle_t buffer = buffer_of(array, &array->departures, segment);
-            transfer_pack(array, segment_items(domain, yoke_rank(), segment), buffer);
+            transfer_pack(array, segment_items(domain, group_rank(), segment), buffer);
             link_send(domain->runtime, buffer, domain->spread.beside[HIGH]);
         }
     return tour;
@@ -69,7 +69,7 @@ bool ring_advance(struct tour *tour)
     tour->last = home_next && tour->segment == segment_count(domain, tour->rank) - 1;
 
     /* With a buffer more than it sent, some rank always has one free, and the ring cannot jam. */
-    const int buffers = segment_count(domain, yoke_rank()) + 1;
+    const int buffers = segment_count(domain, group_rank()) + 1;
     for (int a = 0; a < tour->array_count; a++) {
         yoke_array *array = tour->arrays[a];
         array->next_arrival = (array->next_arrival + 1) % buffers;

@@ -8,7 +8,6 @@
 #include "runtime/link.h"
 #include "runtime/sharing.h"
 #include "runtime/transfer.h"
-#include "runtime/world.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -32,10 +31,11 @@ const char *yoke_scheduler_name(int index, const char **summary)
 
 static yoke_status start(yoke_runtime *runtime, const yoke_options *options)
 {
-    YOKE_TRY(world_agree(machine_open(&runtime->machine)));
+    YOKE_TRY(world_agree(ALL_RANKS, machine_open(&runtime->machine)));
+    world_divide(runtime->groups = 1);
     YOKE_TRY(share_cores(&runtime->machine));
     YOKE_TRY(devices_plan(runtime, options));
-    YOKE_TRY(world_agree(engine_start(runtime)));
+    YOKE_TRY(world_agree(ALL_RANKS, engine_start(runtime)));
     YOKE_TRY(link_open(runtime));
     transfer_open(runtime);
     runtime->spans = options->trace ? calloc(YOKE_MAX_SPANS, sizeof(yoke_span)) : NULL;
@@ -116,6 +116,17 @@ void runtime_wait_for(yoke_runtime *runtime, const int64_t *pending, int64_t mos
     while (*pending > most && !runtime_stranded(runtime))
         pthread_cond_wait(&runtime->progress, &runtime->lock);
     pthread_mutex_unlock(&runtime->lock);
+}
+
+yoke_status yoke_divide(yoke_runtime *runtime, int groups, int *group)
+{
+    YOKE_REQUIRE(groups >= 1 && groups <= yoke_ranks(), YOKE_ERR_INPUT,
+                 "%d ranks cannot form %d groups", yoke_ranks(), groups);
+    for (const yoke_domain *domain = runtime->domains; domain; domain = domain->next)
+        YOKE_REQUIRE(domain->spec.whole, YOKE_ERR_INPUT,
+                     "ranks can be divided only while no domain is split among them");
+    *group = world_divide(runtime->groups = groups);
+    return YOKE_OK;
 }
 
 yoke_status yoke_wait(yoke_runtime *runtime)

@@ -4,6 +4,7 @@
 
 #include "runtime/job.h"
 #include "runtime/machine.h"
+#include "runtime/world.h"
 #include "sched/schedulers.h"
 #include "yoke.h"
 
@@ -27,6 +28,7 @@ enum kinds { KIND_CPU = 1, KIND_GPU = 2, KIND_ANY = 3 };
 /** The sum of a rank's devices. */
 struct peer {
     int teams, gpus;
+    bool helper;
     double guess, share;
 };
 
@@ -81,12 +83,14 @@ struct yoke_runtime {
     struct worker *workers;
     int worker_count;
     struct worker *worker_of[STARPU_NMAXWORKERS]; /**< by StarPU's id */
+    bool helper;     /**< the one team is there only for host codelets */
     int spare_cores; /**< how many drivers' cores the last team may borrow */
     int idle_core;   /**< for threads that mostly wait: MPI's, and the one that submits */
     struct engine *engine;
 
     struct peer *peers;  /**< every rank's */
     unsigned peer_kinds; /**< bit k is set if some rank has just the kinds k */
+    int groups;
     struct link *link;
 
     struct yoke_domain *domains;

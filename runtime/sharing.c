@@ -1,7 +1,6 @@
 #include "runtime/sharing.h"
 
 #include "runtime/runtime.h"
-#include "runtime/world.h"
 
 #include <stdlib.h>
 #include <string.h>

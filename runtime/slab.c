@@ -87,7 +87,6 @@ static bool hand_over(const struct slab *from, struct slab *to)
     }
     if (from->base && gpu_of(from))
         gpu_unreserve(gpu_of(from), from->base, from->reserved);
-    free(from->chunks);
     return moved;
 }
 
@@ -104,7 +103,7 @@ static bool reserve_for(struct slab *slab, struct range wanted)
         first = slab->chunks[index] != NOWHERE && at < first ? at : first;
         end = slab->chunks[index] != NOWHERE && at >= end ? at + 1 : end;
     }
-    const size_t margin = slab->bytes / (size_t)yoke_ranks();
+    const size_t margin = slab->bytes / (size_t)group_size();
     struct slab wider = *slab;
     wider.origin = (first > margin ? first - margin : 0) / slab->chunk * slab->chunk;
     end = round_up(end + margin < slab->bytes ? end + margin : slab->bytes, slab->chunk);
@@ -116,7 +115,11 @@ static bool reserve_for(struct slab *slab, struct range wanted)
         return false;
     }
     const bool moved = hand_over(slab, &wider);
-    *slab = wider;
+    free(slab->chunks);
+    slab->chunks = wider.chunks;
+    slab->base = wider.base;
+    slab->origin = wider.origin;
+    slab->reserved = wider.reserved;
     return moved;
 }
 

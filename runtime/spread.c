@@ -1,13 +1,11 @@
 #include "runtime/spread.h"
 
-#include "runtime/world.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 bool spread_open(struct spread *spread)
 {
-    const size_t ranks = (size_t)yoke_ranks();
+    const size_t ranks = (size_t)group_size();
     *spread = (struct spread){.grains = calloc(ranks, sizeof(int64_t)),
                               .cut = calloc(ranks, sizeof(struct range)),
                               .proposed = calloc(ranks, sizeof(int64_t)),
@@ -33,37 +31,37 @@ void spread_close(struct spread *spread)
 bool spread_guess(struct spread *spread, const yoke_runtime *runtime, int64_t grains,
                   int64_t capacity)
 {
-    world_gather(ALL_RANKS, &capacity, sizeof capacity, spread->capacity);
-    for (int rank = 0; rank < yoke_ranks(); rank++) {
-        const struct peer *peer = &runtime->peers[rank];
+    world_gather(GROUP_RANKS, &capacity, sizeof capacity, spread->capacity);
+    for (int rank = 0; rank < group_size(); rank++) {
+        const struct peer *peer = &runtime->peers[group_first() + rank];
         spread->rates[rank] = runtime->hand_split ? peer->share : peer->guess;
     }
-    return split_by_rates(grains, yoke_ranks(), spread->rates, spread->capacity, spread->speeds,
+    return split_by_rates(grains, group_size(), spread->rates, spread->capacity, spread->speeds,
                           spread->proposed);
 }
 
 void spread_lay_out(struct spread *spread, const yoke_domain_spec *spec)
 {
-    cut_ranges(spec->count, spec->grain, yoke_ranks(), spread->proposed, spread->proposed_cut);
+    cut_ranges(spec->count, spec->grain, group_size(), spread->proposed, spread->proposed_cut);
 }
 
 void spread_adopt(struct spread *spread)
 {
-    const size_t ranks = (size_t)yoke_ranks();
+    const size_t ranks = (size_t)group_size();
     memcpy(spread->grains, spread->proposed, ranks * sizeof *spread->grains);
     memcpy(spread->cut, spread->proposed_cut, ranks * sizeof *spread->cut);
     spread->owners = 0;
     for (size_t rank = 0; rank < ranks; rank++)
         spread->owners += spread->grains[rank] > 0;
     for (enum side side = LOW; side <= HIGH; side++)
-        spread->beside[side] = spread_next_owner(spread, yoke_rank(), side);
+        spread->beside[side] = spread_next_owner(spread, group_rank(), side);
     spread->version++;
 }
 
 int spread_next_owner(const struct spread *spread, int rank, enum side side)
 {
     do
-        rank = (rank + (side == LOW ? yoke_ranks() - 1 : 1)) % yoke_ranks();
+        rank = (rank + (side == LOW ? group_size() - 1 : 1)) % group_size();
     while (spread->grains[rank] == 0);
     return rank;
 }

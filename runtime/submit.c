@@ -2,7 +2,6 @@
 
 #include "runtime/lower.h"
 #include "runtime/pacer.h"
-#include "runtime/world.h"
 
 enum { LARGEST_VISITOR = 1 << 30 }; /* bytes; it must travel as one message */
 
@@ -62,6 +61,15 @@ yoke_status task_check(const yoke_task *task, enum kinds *kinds)
         YOKE_TRY(check_array(task, a));
 
     const yoke_runtime *runtime = task->arrays[0]->domain->runtime;
+    if (codelet->host) {
+        YOKE_REQUIRE(runtime->options.host_tasks && codelet->cpu && !codelet->cuda &&
+                         !codelet->sliced && task_domain(task)->spec.whole,
+                     YOKE_ERR_INPUT,
+                     "%s: a host codelet needs the `host_tasks` option, whole arrays, and only a "
+                     "plain CPU function",
+                     name);
+        return YOKE_OK;
+    }
     const unsigned able = (codelet->cpu ? KIND_CPU : 0) | (codelet->cuda ? KIND_GPU : 0);
     unsigned present = 0;
     bool everywhere = true;
@@ -96,7 +104,7 @@ yoke_status tasks_prepare(const yoke_task tasks[], int count, enum kinds kinds)
         }
     if (runtime->first_submit == 0) {
         YOKE_TRY(yoke_wait(runtime));
-        world_max(0); /* All ranks start their clocks together. */
+        world_max(ALL_RANKS, 0); /* All ranks start their clocks together. */
         for (int d = 0; d < runtime->device_count; d++)
             runtime->devices[d].busy = 0;
         runtime->first_submit = clock_seconds();

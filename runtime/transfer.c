@@ -3,7 +3,6 @@
 #include "runtime/engine.h"
 #include "runtime/layout.h"
 #include "runtime/link.h"
-#include "runtime/world.h"
 #include "sched/policy.h"
 
 #include <inttypes.h>
@@ -39,7 +38,7 @@ static void copy_with_host(yoke_runtime *runtime, starpu_data_handle_t buffer, s
                            char *host, size_t bytes, enum starpu_data_access_mode mode)
 {
     /* A dropped job may have left the buffer with no contents to fetch. */
-    if (runtime->failed)
+    if (runtime->failed || !host)
         return;
     if (runtime->scheduler.starpu)
         starpu_do_schedule();
@@ -140,10 +139,10 @@ void transfer_to_new_owners(yoke_array *array, const struct range cut[], bool mi
 
     /* Items cross each border one way only, so ranks cannot wait for each other in a circle. */
     const struct spread *spread = &domain->spread;
-    const struct range span = spread->proposed_cut[yoke_rank()];
-    for (int rank = 0; migrating && rank < yoke_ranks(); rank++) {
+    const struct range span = spread->proposed_cut[group_rank()];
+    for (int rank = 0; migrating && rank < group_size(); rank++) {
         const struct end other = {.rank = rank};
-        if (rank == yoke_rank())
+        if (rank == group_rank())
             continue;
         copy_staged(array, before, other, range_overlap(domain->span, spread->proposed_cut[rank]));
         copy_staged(array, other, after, range_overlap(spread->cut[rank], span));
@@ -207,10 +206,10 @@ static struct range crossing(const struct request *request, const struct range a
 static void serve_others(const struct request *request, const struct range asked[])
 {
     const struct end parts = {.cut = request->array->domain->cut};
-    const int own = yoke_rank();
-    for (int asker = 0; asker < yoke_ranks(); asker++) {
+    const int own = group_rank();
+    for (int asker = 0; asker < group_size(); asker++) {
         serve(request, parts, (struct end){.rank = asker}, crossing(request, asked, own, asker));
-        for (int holder = 0; asker == own && holder < yoke_ranks(); holder++) {
+        for (int holder = 0; asker == own && holder < group_size(); holder++) {
             const struct range items = crossing(request, asked, holder, own);
             if (items.count > 0)
                 serve(request, (struct end){.rank = holder}, host_end(request, items), items);
@@ -218,12 +217,13 @@ static void serve_others(const struct request *request, const struct range asked
     }
 }
 
-static yoke_status check_range(const yoke_domain *domain, struct range wanted)
+static yoke_status check_range(const yoke_domain *domain, struct range wanted, const void *memory)
 {
     YOKE_REQUIRE(
         wanted.first >= 0 && wanted.count >= 0 && wanted.count <= domain->spec.count - wanted.first,
         YOKE_ERR_INPUT, "%" PRId64 " items from %" PRId64 " do not lie in an array of %" PRId64,
         wanted.count, wanted.first, domain->spec.count);
+    YOKE_REQUIRE(memory || wanted.count == 0, YOKE_ERR_INPUT, "the items to copy are NULL");
     return YOKE_OK;
 }
 
@@ -232,12 +232,12 @@ static yoke_status copy_items(const struct request *request)
     yoke_array *array = request->array;
     yoke_domain *domain = array->domain;
     YOKE_TRY(runtime_status(domain->runtime));
-    const yoke_status valid = check_range(domain, request->items);
-    YOKE_TRY(domain->spec.whole ? valid : world_agree(valid));
+    const yoke_status valid = check_range(domain, request->items, request->memory);
+    YOKE_TRY(domain->spec.whole ? valid : world_agree(GROUP_RANKS, valid));
     YOKE_TRY(layout_settle(domain, KIND_ANY));
     if (!domain->spec.whole) {
         struct range *asked = domain->spread.proposed_cut; /* Free between moves. */
-        world_gather(ALL_RANKS, &request->items, sizeof *asked, asked);
+        world_gather(GROUP_RANKS, &request->items, sizeof *asked, asked);
         serve_others(request, asked);
     }
     serve_own(request);

@@ -15,10 +15,10 @@ enum { SILENT_SECONDS = 30, LARGEST_MESSAGE = 1 << 30 };
 
 static struct {
     bool joined, occupied;
-    int rank[2], size[2];
-    MPI_Comm circles[2];
+    int rank[CIRCLES], size[CIRCLES];
+    MPI_Comm circles[CIRCLES];
     MPI_Comm alarms;
-} world = {.size = {1, 1}};
+} world = {.size = {1, 1, 1}};
 
 /* ---- Joining and leaving ---- */
 
@@ -43,6 +43,14 @@ static void start_mpi(const struct launch *launch)
     int threading = 0;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading);
     on_exit(leave, NULL);
+}
+
+static void count_circles(void)
+{
+    for (enum circle circle = ALL_RANKS; circle < CIRCLES; circle++) {
+        MPI_Comm_rank(world.circles[circle], &world.rank[circle]);
+        MPI_Comm_size(world.circles[circle], &world.size[circle]);
+    }
 }
 
 yoke_status yoke_join(void)
@@ -71,12 +79,21 @@ yoke_status yoke_join(void)
     MPI_Comm_dup(MPI_COMM_WORLD, &world.alarms);
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
                         &world.circles[HOST_RANKS]);
-    for (enum circle circle = ALL_RANKS; circle <= HOST_RANKS; circle++) {
-        MPI_Comm_rank(world.circles[circle], &world.rank[circle]);
-        MPI_Comm_size(world.circles[circle], &world.size[circle]);
-    }
+    MPI_Comm_dup(MPI_COMM_WORLD, &world.circles[GROUP_RANKS]);
+    count_circles();
     world.joined = true;
     return YOKE_OK;
+}
+
+int world_divide(int groups)
+{
+    const int group = (int)((int64_t)yoke_rank() * groups / yoke_ranks());
+    if (world.joined) {
+        MPI_Comm_free(&world.circles[GROUP_RANKS]);
+        MPI_Comm_split(world.circles[ALL_RANKS], group, 0, &world.circles[GROUP_RANKS]);
+        count_circles();
+    }
+    return group;
 }
 
 void world_occupy(bool occupied)
@@ -165,15 +182,16 @@ void yoke_broadcast(int from, void *data, size_t bytes)
                   from, world.circles[ALL_RANKS]);
 }
 
-double world_max(double value)
+double world_max(enum circle circle, double value)
 {
-    yoke_combine(&value, 1, YOKE_MAX);
+    if (world.size[circle] > 1)
+        MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, world.circles[circle]);
     return value;
 }
 
 void world_gather(enum circle circle, const void *own, size_t size, void *all)
 {
-    if (world.joined)
+    if (world.size[circle] > 1)
         MPI_Allgather(own, (int)size, MPI_BYTE, all, (int)size, MPI_BYTE, world.circles[circle]);
     else
         memcpy(all, own, size);
@@ -200,18 +218,20 @@ void *world_join_lists(enum circle circle, const void *own, size_t size, int *co
     return all;
 }
 
-yoke_status world_agree(yoke_status own)
+yoke_status world_agree(enum circle circle, yoke_status own)
 {
-    const int first = -(int)world_max(own == YOKE_OK ? -yoke_ranks() : -yoke_rank());
-    if (!world.joined || first == yoke_ranks())
+    const int size = world.size[circle];
+    const int first = -(int)world_max(circle, own == YOKE_OK ? -size : -world.rank[circle]);
+    if (size == 1 || first == size)
         return own;
     struct {
         yoke_status status;
+        int rank;
         char message[MESSAGE_BYTES];
-    } failure = {own, ""};
+    } failure = {own, yoke_rank(), ""};
     snprintf(failure.message, sizeof failure.message, "%s", yoke_error());
-    yoke_broadcast(first, &failure, sizeof failure);
-    if (first > 0)
-        return YOKE_FAIL(failure.status, "rank %d: %s", first, failure.message);
+    MPI_Bcast(&failure, sizeof failure, MPI_BYTE, first, world.circles[circle]);
+    if (failure.rank > 0)
+        return YOKE_FAIL(failure.status, "rank %d: %s", failure.rank, failure.message);
     return YOKE_FAIL(failure.status, "%s", failure.message);
 }

@@ -6,11 +6,31 @@
 
 #include "yoke.h"
 
-/** All ranks, or those on this one's host. */
-enum circle { ALL_RANKS, HOST_RANKS };
+/** All ranks, those on this one's host, or those that share its domains. */
+enum circle { ALL_RANKS, HOST_RANKS, GROUP_RANKS, CIRCLES };
 
 int world_rank(enum circle circle);
 int world_size(enum circle circle);
+
+/** Domains know only their group, and number its ranks from 0. */
+static inline int group_rank(void)
+{
+    return world_rank(GROUP_RANKS);
+}
+
+static inline int group_size(void)
+{
+    return world_size(GROUP_RANKS);
+}
+
+/** The number among all ranks of the group's first. */
+static inline int group_first(void)
+{
+    return yoke_rank() - group_rank();
+}
+
+/** Form groups of consecutive ranks, and return this rank's. At first there is one. */
+int world_divide(int groups);
 
 /** Put each rank's `size` bytes into `all`, in rank order. */
 void world_gather(enum circle circle, const void *own, size_t size, void *all);
@@ -19,10 +39,16 @@ void world_gather(enum circle circle, const void *own, size_t size, void *all);
  *  `*count` is the length of `own`, and becomes that of the result. */
 void *world_join_lists(enum circle circle, const void *own, size_t size, int *count);
 
-double world_max(double value);
+double world_max(enum circle circle, double value);
+
+/** Whether it is true on any rank of the group. */
+static inline bool group_any(bool own)
+{
+    return world_max(GROUP_RANKS, own) > 0;
+}
 
 /** The failure of the lowest rank that has one, with its message; or YOKE_OK. */
-yoke_status world_agree(yoke_status own);
+yoke_status world_agree(enum circle circle, yoke_status own);
 
 /** Say whether a runtime is running. MPI is not finished at an exit while one is. */
 void world_occupy(bool occupied);

@@ -36,7 +36,12 @@ static yoke_status pass_batch(const struct field *field, enum passage passage,
 {
     const bool leads = yoke_rank() == 0;
     const int64_t count = leads || field->whole ? planes->count : 0;
-    if (passage == READING)
+    char *host = field->host ? (char *)field->host +
+                                   (size_t)(planes->first * field->ny) * row_bytes(field, false)
+                             : NULL;
+    if (passage == READING && host)
+        memcpy(planes->values, host, planes->bytes);
+    else if (passage == READING)
         YOKE_TRY(yoke_array_read(field->array, planes->first, count, planes->values));
     if (passage == READING && leads)
         strip_padding(field, planes);
@@ -46,6 +51,10 @@ static yoke_status pass_batch(const struct field *field, enum passage passage,
         return YOKE_OK;
     if (field->whole)
         yoke_broadcast(0, planes->values, planes->bytes);
+    if (host) {
+        memcpy(host, planes->values, planes->bytes);
+        return YOKE_OK;
+    }
     if (count > 0)
         add_padding(field, planes);
     return yoke_array_write(field->array, planes->first, count, planes->values);

@@ -10,7 +10,8 @@ struct field {
     yoke_array *array;
     int64_t nx, ny, nz, pitch;
     size_t value_size; /**< of a float or a double */
-    bool whole;        /**< its domain is */
+    bool whole;        /**< every rank has all of it */
+    void *host;        /**< in place of an array: whole, and not padded */
 };
 
 /** Some planes with no padding, on rank 0. */

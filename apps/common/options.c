@@ -214,5 +214,5 @@ yoke_status options_parse(struct run *run, const struct argp *argp, void *input,
         return YOKE_ERR_INPUT;
     YOKE_TRY(run_claim(run, "--report", run->report));
     YOKE_TRY(run_claim(run, "--trace", run->trace));
-    return restart_check(run);
+    return YOKE_OK;
 }

@@ -14,7 +14,7 @@ enum { KEY_CHECKPOINT = 0x2000, KEY_EVERY, KEY_RESUME };
 static const struct argp_option OPTIONS[] = {
     {"checkpoint", KEY_CHECKPOINT, "FILE", 0,
      "Save the state now and then, on signals and at the end", 0},
-    {"checkpoint-every", KEY_EVERY, "SECONDS", 0, "Time between checkpoints (600)", 0},
+    {"checkpoint-every", KEY_EVERY, "SECONDS", 0, "Time between checkpoints (600; 10 for mc3)", 0},
     {"resume", KEY_RESUME, NULL, 0, "Go on from the checkpoint, if there is one", 0},
     {0}};
 
@@ -72,29 +72,34 @@ yoke_status restart_load(struct run *run, const struct state *state, int64_t ste
     return YOKE_OK;
 }
 
-static bool is_due(void *context)
+bool restart_is_due(void *restart)
 {
-    const struct restart *restart = context;
-    return guard_has_request() || run_clock() >= restart->due;
+    return guard_has_request() || run_clock() >= ((const struct restart *)restart)->due;
+}
+
+yoke_status restart_save(struct run *run, const struct state *state, int64_t step)
+{
+    struct restart *restart = &run->restart;
+    double stop = guard_take_request();
+    yoke_combine(&stop, 1, YOKE_MAX);
+    YOKE_TRY(checkpoint_save(restart->path, state, step));
+    restart->due = run_clock() + restart->every;
+    run->signal = (int)stop;
+    YOKE_REQUIRE(!run->signal, YOKE_ERR_RUN,
+                 "stopped at step %" PRId64 "; --resume goes on from %s", step, restart->path);
+    return YOKE_OK;
 }
 
 static yoke_status run_and_save(struct run *run, const struct state *state, yoke_loop *loop)
 {
-    struct restart *restart = &run->restart;
+    run->restart.due = run_clock() + run->restart.every;
     do {
         int64_t done = 0;
-        restart->due = run_clock() + restart->every;
         loop->iterations = run->last_step - run->loop_step;
         YOKE_TRY(yoke_repeat(loop, &done));
         run->loop_step += done;
-        double stop = guard_take_request();
-        yoke_combine(&stop, 1, YOKE_MAX);
-        YOKE_TRY(checkpoint_save(restart->path, state, run->loop_step));
-        run->signal = (int)stop;
-    } while (run->loop_step < run->last_step && !run->signal);
-    YOKE_REQUIRE(!run->signal, YOKE_ERR_RUN,
-                 "stopped at step %" PRId64 "; --resume goes on from %s", run->loop_step,
-                 restart->path);
+        YOKE_TRY(restart_save(run, state, run->loop_step));
+    } while (run->loop_step < run->last_step);
     return YOKE_OK;
 }
 
@@ -106,7 +111,7 @@ yoke_status restart_repeat(struct run *run, const struct state *state, yoke_loop
     loop.iterations = steps - step;
     if (!run->restart.path)
         return yoke_repeat(&loop, NULL);
-    loop.interrupt = is_due;
+    loop.interrupt = restart_is_due;
     loop.interrupt_context = &run->restart;
     guard_defer_stops(true);
     const yoke_status status = run_and_save(run, state, &loop);

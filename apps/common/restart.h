@@ -17,8 +17,15 @@ yoke_status restart_check(struct run *run);
  */
 yoke_status restart_load(struct run *run, const struct state *state, int64_t steps, int64_t *step);
 
+/** Whether this rank's clock or a signal asks for a checkpoint, of a struct restart. */
+bool restart_is_due(void *restart);
+
+/** Save the state. If SIGINT or SIGTERM asked for that, it then fails, with the signal in the run.
+ */
+yoke_status restart_save(struct run *run, const struct state *state, int64_t step);
+
 /** Repeat the loop, whose state is at `step`, until it is at `steps`. It is saved whenever that is
- *  due, and at the end. After SIGINT or SIGTERM this fails, with the signal in the run. */
+ *  due, and at the end. */
 yoke_status restart_repeat(struct run *run, const struct state *state, yoke_loop loop, int64_t step,
                            int64_t steps);
 

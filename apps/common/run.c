@@ -35,7 +35,7 @@ static void on_progress(void *context, int64_t done, int64_t total)
     const struct milestone now = {run->loop_step + done, run_clock()};
     progress_record(&run->progress, now);
     if (!run->quiet && yoke_rank() == 0)
-        progress_show(&run->progress, run->app, now, run->loop_step + total);
+        progress_show(&run->progress, run->app, now, run->last_step ?: total);
 }
 
 yoke_status run_protect(const struct run *run, const char *path)

@@ -4,6 +4,7 @@
 #include "apps/commands.h"
 #include "apps/common/options.h"
 #include "apps/common/output.h"
+#include "apps/common/restart.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -135,6 +136,7 @@ yoke_status nbody_main(struct run *run, int argc, char **argv)
     YOKE_TRY(options_parse(run, &argp, &nbody, true, argc, argv));
     if (run->helped)
         return YOKE_OK;
+    YOKE_TRY(restart_check(run));
     struct rows bodies = {.size = sizeof(struct body)};
     const yoke_status status = run_nbody(run, &nbody, &bodies);
     free(bodies.at);

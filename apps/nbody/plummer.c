@@ -1,30 +1,17 @@
 /* A Plummer sphere of mass 1 and scale radius 3 pi / 16, at rest at the origin. Radii invert the
  * enclosed mass, and speeds are drawn by rejection from the isotropic distribution function. */
+#include "apps/common/draws.h"
 #include "apps/nbody/nbody.h"
 
-#include <Random123/philox.h>
 #include <math.h>
 
 static const double SCALE_RADIUS = 3 * M_PI / 16;
 static const double MASS_KEPT = 0.999; /* the rest would lie very far out */
 
-/* The random numbers of one body, which depend on nothing else but the seed. */
-struct draws {
-    philox2x64_ctr_t counter;
-    philox2x64_key_t key;
-};
-
-/* In (0, 1). */
-static double uniform(struct draws *draws)
-{
-    draws->counter.v[1]++;
-    return ((double)(philox2x64(draws->counter, draws->key).v[0] >> 12) + 0.5) * 0x1p-52;
-}
-
 static void point_anywhere(struct draws *draws, double length, double out[3])
 {
-    const double height = 2 * uniform(draws) - 1;
-    const double angle = 2 * M_PI * uniform(draws);
+    const double height = 2 * draw_uniform(draws) - 1;
+    const double angle = 2 * M_PI * draw_uniform(draws);
     out[0] = length * sqrt(1 - height * height) * cos(angle);
     out[1] = length * sqrt(1 - height * height) * sin(angle);
     out[2] = length * height;
@@ -34,17 +21,17 @@ static void point_anywhere(struct draws *draws, double length, double out[3])
 static double speed_fraction(struct draws *draws)
 {
     for (;;) {
-        const double q = uniform(draws);
+        const double q = draw_uniform(draws);
         const double rest = 1 - q * q;
-        if (0.1 * uniform(draws) < q * q * rest * rest * rest * sqrt(rest))
+        if (0.1 * draw_uniform(draws) < q * q * rest * rest * rest * sqrt(rest))
             return q;
     }
 }
 
 static struct body draw_body(int64_t index, int64_t count, uint64_t seed, double gravity)
 {
-    struct draws draws = {{{(uint64_t)index, 0}}, {{seed}}};
-    const double radius = SCALE_RADIUS / sqrt(pow(MASS_KEPT * uniform(&draws), -2.0 / 3) - 1);
+    struct draws draws = draws_for(seed, (uint64_t)index, 0);
+    const double radius = SCALE_RADIUS / sqrt(pow(MASS_KEPT * draw_uniform(&draws), -2.0 / 3) - 1);
     const double escape = sqrt(2 * gravity / hypot(radius, SCALE_RADIUS));
     struct body body = {.mass = 1 / (double)count};
     point_anywhere(&draws, radius, body.position);

@@ -126,8 +126,9 @@ static yoke_status simulate(struct run *run, const struct stencil *stencil)
     YOKE_TRY(make_table(run->runtime, stencil->size, &table));
     YOKE_TRY(yoke_scalar_create(run->runtime, 1, &difference));
 
-    const struct field temperature = {"temperature",    field,      args.nx,         args.ny,
-                                      stencil->size[2], args.pitch, heat->cell_size, false};
+    const struct field temperature = {
+        "temperature", field,           args.nx, args.ny, stencil->size[2],
+        args.pitch,    heat->cell_size, false,   NULL};
     const struct state state = {run->app, run->problem, &temperature, 1};
     int64_t step = 0;
     YOKE_TRY(restart_load(run, &state, stencil->steps, &step));
@@ -163,6 +164,7 @@ yoke_status stencil_main(struct run *run, int argc, char **argv)
     YOKE_TRY(options_parse(run, &argp, &stencil, true, argc, argv));
     if (run->helped)
         return YOKE_OK;
+    YOKE_TRY(restart_check(run));
 
     const int64_t *size = stencil.size;
     run->problem = json_pack("{s[III] ss}", "size", (json_int_t)size[0], (json_int_t)size[1],

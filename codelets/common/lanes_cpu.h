@@ -10,9 +10,11 @@
 #ifdef PRECISION_double
 #define INTRINSIC(name) JOIN(name, pd)
 typedef int64_t lane_bits;
+typedef uint64_t lane_word;
 #else
 #define INTRINSIC(name) JOIN(name, ps)
 typedef int32_t lane_bits;
+typedef uint32_t lane_word;
 #endif
 
 #if defined(__AVX512F__)
@@ -34,6 +36,7 @@ typedef int32_t lane_bits;
 
 typedef fast lanes __attribute__((vector_size(VECTOR_BYTES)));
 typedef lane_bits lanes_mask __attribute__((vector_size(VECTOR_BYTES)));
+typedef lane_word lanes_word __attribute__((vector_size(VECTOR_BYTES)));
 enum { LANES = VECTOR_BYTES / sizeof(fast) };
 
 HOST_DEVICE lanes lanes_load(const fast *from)
@@ -71,6 +74,39 @@ HOST_DEVICE lanes lanes_select(lanes_mask mask, lanes then, lanes otherwise)
 HOST_DEVICE lanes lanes_if_zero(lanes test, lanes then, lanes otherwise)
 {
     return lanes_select((lanes_mask)(test == 0), then, otherwise);
+}
+
+HOST_DEVICE lanes lanes_max(lanes a, lanes b)
+{
+#ifdef X86
+    return X86(max)(a, b);
+#else
+    return lanes_select((lanes_mask)(a > b), a, b);
+#endif
+}
+
+HOST_DEVICE lanes lanes_all(fast value)
+{
+    return value - (lanes){0};
+}
+
+HOST_DEVICE lanes_word lanes_to_word(lanes value)
+{
+    return (lanes_word)value;
+}
+
+HOST_DEVICE lanes lanes_of_word(lanes_word word)
+{
+    return (lanes)word;
+}
+
+/** 1 in each lane whose bit is set, and 0 in the rest. */
+HOST_DEVICE lanes lanes_of_bits(unsigned bits)
+{
+    lanes_mask own;
+    for (int lane = 0; lane < LANES; lane++)
+        own[lane] = 1 << lane;
+    return (lanes)((lanes_mask)((own & (lane_bits)bits) != 0) & (lanes_mask)lanes_all(1));
 }
 
 /* lanes_rsqrt() is 1 / sqrt(x), good to RSQRT_BITS bits. */

@@ -11,6 +11,43 @@ HOST_DEVICE lanes lanes_if_zero(lanes test, lanes then, lanes otherwise)
     return test == 0 ? then : otherwise;
 }
 
+HOST_DEVICE lanes lanes_load(const fast *from)
+{
+    return *from;
+}
+
+HOST_DEVICE void lanes_store(fast *to, lanes value, bool)
+{
+    *to = value;
+}
+
+HOST_DEVICE lanes lanes_max(lanes a, lanes b)
+{
+    return a > b ? a : b;
+}
+
+HOST_DEVICE lanes lanes_all(fast value)
+{
+    return value;
+}
+
+HOST_DEVICE lanes lanes_of_bits(unsigned bits)
+{
+    return bits & 1 ? 1 : 0;
+}
+
+#ifdef PRECISION_double
+HOST_DEVICE unsigned long long lanes_to_word(lanes value)
+{
+    return (unsigned long long)__double_as_longlong(value);
+}
+
+HOST_DEVICE lanes lanes_of_word(unsigned long long word)
+{
+    return __longlong_as_double((long long)word);
+}
+#endif
+
 // The double instruction reads only the upper half of its operand.
 enum { RSQRT_BITS = sizeof(fast) == sizeof(double) ? 20 : 23 };
 
