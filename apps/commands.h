@@ -6,6 +6,7 @@
 
 yoke_status stencil_main(struct run *run, int argc, char **argv);
 yoke_status nbody_main(struct run *run, int argc, char **argv);
+yoke_status mc3_main(struct run *run, int argc, char **argv);
 yoke_status lnl_main(struct run *run, int argc, char **argv);
 yoke_status devices_main(struct run *run, int argc, char **argv);
 yoke_status schedulers_main(struct run *run, int argc, char **argv);

@@ -12,6 +12,7 @@ static const struct command {
 } COMMANDS[] = {
     {"stencil", "the 3D heat equation", stencil_main},
     {"nbody", "all-pairs gravity", nbody_main},
+    {"mc3", "Bayesian phylogenetics, from a MrBayes file", mc3_main},
     {"lnl", "the likelihood of one tree", lnl_main},
     {"devices", "list the cores and GPUs that a run would use", devices_main},
     {"schedulers", "list the choices for --sched", schedulers_main},

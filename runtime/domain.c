@@ -3,6 +3,7 @@
 #include "runtime/engine.h"
 #include "runtime/layout.h"
 #include "runtime/pacer.h"
+#include "runtime/record.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -144,7 +145,8 @@ static void destroy(yoke_domain *domain)
     while (*link != domain)
         link = &(*link)->next;
     *link = domain->next;
-    if (runtime->latest == domain)
+    record_shares(runtime);
+if (runtime->latest == domain)
         runtime->latest = NULL;
     pacer_destroy(domain->pacer);
     spread_close(&domain->spread);

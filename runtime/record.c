@@ -16,6 +16,14 @@ void record_span(yoke_runtime *runtime, const char *name, int device, double sta
     snprintf(span->name, sizeof span->name, "%s", name);
 }
 
+void record_shares(yoke_runtime *runtime)
+{
+    const yoke_domain *latest = runtime->latest;
+    for (int d = 0; latest && d < runtime->device_count; d++)
+        runtime->devices[d].info.final_share =
+            latest->tiled ? NAN : (double)latest->cut[d].count / (double)latest->spec.count / runtime->groups;
+}
+
 /* Main memory's traffic is put down to the last team, whose piece borders the GPUs'. */
 static yoke_device_info *device_at_node(yoke_runtime *runtime, int node)
 {
@@ -42,12 +50,8 @@ static void collect_traffic(yoke_runtime *runtime)
 static yoke_device_info describe_device(const yoke_runtime *runtime, int d, double all_work)
 {
     const struct device *device = &runtime->devices[d];
-    const yoke_domain *latest = runtime->latest;
     yoke_device_info info = device->info;
     info.work_share = all_work > 0 ? device->work / all_work : 0;
-    info.final_share = latest && !latest->tiled ? (double)latest->cut[d].count /
-                                                      (double)latest->spec.count / runtime->groups
-                                                : NAN;
     info.busy_seconds = device->busy / device->workers;
     info.spilled = device->spilled;
     return info;
@@ -57,7 +61,8 @@ yoke_status yoke_describe(yoke_runtime *runtime, yoke_run_info *out)
 {
     YOKE_TRY(yoke_wait(runtime));
     collect_traffic(runtime);
-    enum { WORK, TASKS, MOVES, SUMS };
+record_shares(runtime);
+enum { WORK, TASKS, MOVES, SUMS };
     double sums[SUMS] = {[TASKS] = (double)runtime->finished, [MOVES] = (double)runtime->moves};
     for (int d = 0; d < runtime->device_count; d++)
         sums[WORK] += runtime->devices[d].work;

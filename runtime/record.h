@@ -7,4 +7,7 @@
 /** Add to the timeline, if one is kept. Call it under the runtime's lock. */
 void record_span(yoke_runtime *runtime, const char *name, int device, double start, double end);
 
+/** Note the cut of the latest domain, which may be about to go. */
+void record_shares(yoke_runtime *runtime);
+
 #endif

@@ -1,0 +1,100 @@
+#include "apps/mc3/record.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void print_header(const struct journal *journal, const struct model *model, int number,
+                         FILE *file)
+{
+    const bool trees = number % 2;
+    const char *all = model->settings->division_count > 1 ? "{all}" : "";
+    fputs(trees ? "#NEXUS\n" : "", file);
+    job_print_id(journal->job, file);
+    if (trees) {
+        fprintf(file, "[Param: tree%s]\n", all);
+        job_print_translation(journal->job, file);
+    } else if (number + 1 < journal->count) {
+        fprintf(file, "Gen\tLnL\tLnPr\tTL%s", all);
+        model_print_names(file, model);
+        fputc('\n', file);
+    } else {
+        fputs("Gen\tAvgStdDev(s)\n", file);
+    }
+}
+
+static yoke_status write_header(struct journal *journal, const struct model *model, int number)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *file = open_memstream(&text, &size);
+    REQUIRE_ROOM(file);
+    print_header(journal, model, number, file);
+    const yoke_status status = fclose(file) == 0 ? journal_append(journal, number, text, size)
+                                                 : YOKE_FAIL(YOKE_ERR_RUN, "out of memory");
+    free(text);
+    return status;
+}
+
+/* The trees of a file, or else of `text`. */
+static yoke_status count_trees(struct record *record, int run, const char *text)
+{
+    struct pool pool = {0};
+    const char *path = record->journal.paths[2 * run + 1];
+    struct scanner scanner = {&pool, path, text, text, NULL, false};
+    yoke_status status = text ? YOKE_OK : scanner_open(&scanner, &pool, path);
+    if (status == YOKE_OK)
+        status = splits_read(
+            &record->splits, run,
+            &(struct tree_reader){&scanner, record->journal.job->alignment, .numbered = true});
+    pool_free(&pool);
+    return status;
+}
+
+yoke_status record_begin(struct record *record, const struct model *model, int64_t generation)
+{
+    struct journal *journal = &record->journal;
+    const struct settings *settings = model->settings;
+    YOKE_TRY(journal_rewind(journal));
+    YOKE_TRY(
+        splits_create(&record->splits, journal->job->pool, model->taxa, 0, (int)settings->runs));
+    record->diagnosed = generation - generation % settings->diagnose_every;
+    for (int f = 0; generation == 0 && f < journal->count; f++)
+        YOKE_TRY(write_header(journal, model, f));
+    for (int run = 0; generation > 0 && settings->runs > 1 && run < settings->runs; run++)
+        YOKE_TRY(count_trees(record, run, NULL));
+    return YOKE_OK;
+}
+
+yoke_status record_add(struct record *record, int run, bool trees, const char *text, size_t size)
+{
+    YOKE_TRY(journal_append(&record->journal, 2 * run + trees, text, size));
+    return trees && record->splits.run_count > 1 ? count_trees(record, run, text) : YOKE_OK;
+}
+
+yoke_status record_diagnose(struct record *record, int64_t generation)
+{
+    const struct job *job = record->journal.job;
+    const struct settings *settings = job->settings;
+    while (settings->runs > 1 && record->diagnosed + settings->diagnose_every <= generation) {
+        record->diagnosed += settings->diagnose_every;
+        const int64_t trees = record->diagnosed / settings->sample_every + 1;
+        const int64_t dropped = settings_burnin(settings, trees);
+        splits_count(&record->splits, dropped, trees);
+        const double asdsf = splits_asdsf(&record->splits, settings->least_frequency);
+
+        record->converged =
+            settings->stop_rule && trees - dropped > 1 && asdsf <= settings->stop_value;
+        char line[64];
+        snprintf(line, sizeof line, "%" PRId64 "\t%.6e\n", record->diagnosed, asdsf);
+        YOKE_TRY(journal_append(&record->journal, record->journal.count - 1, line, strlen(line)));
+    }
+    return YOKE_OK;
+}
+
+yoke_status record_end(struct record *record)
+{
+    for (int f = 1; f < record->journal.count; f += 2)
+        YOKE_TRY(journal_append(&record->journal, f, "end;\n", 5));
+    return journal_flush(&record->journal);
+}
