@@ -99,7 +99,7 @@ static struct device *add_device(yoke_runtime *runtime, const char *model, int f
     const struct core *list = runtime->machine.cores + first_core;
     device->info.rank = yoke_rank();
     device->info.slowdown = 1;
-device->info.final_share = NAN;
+    device->info.final_share = NAN;
     snprintf(device->info.model, sizeof device->info.model, "%s", model);
     format_cores(list, cores, device->info.cores, sizeof device->info.cores);
     device->worker = &runtime->workers[runtime->worker_count];

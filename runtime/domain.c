@@ -146,7 +146,7 @@ static void destroy(yoke_domain *domain)
         link = &(*link)->next;
     *link = domain->next;
     record_shares(runtime);
-if (runtime->latest == domain)
+    if (runtime->latest == domain)
         runtime->latest = NULL;
     pacer_destroy(domain->pacer);
     spread_close(&domain->spread);

@@ -21,7 +21,9 @@ void record_shares(yoke_runtime *runtime)
     const yoke_domain *latest = runtime->latest;
     for (int d = 0; latest && d < runtime->device_count; d++)
         runtime->devices[d].info.final_share =
-            latest->tiled ? NAN : (double)latest->cut[d].count / (double)latest->spec.count / runtime->groups;
+            latest->tiled
+                ? NAN
+                : (double)latest->cut[d].count / (double)latest->spec.count / runtime->groups;
 }
 
 /* Main memory's traffic is put down to the last team, whose piece borders the GPUs'. */
@@ -61,8 +63,8 @@ yoke_status yoke_describe(yoke_runtime *runtime, yoke_run_info *out)
 {
     YOKE_TRY(yoke_wait(runtime));
     collect_traffic(runtime);
-record_shares(runtime);
-enum { WORK, TASKS, MOVES, SUMS };
+    record_shares(runtime);
+    enum { WORK, TASKS, MOVES, SUMS };
     double sums[SUMS] = {[TASKS] = (double)runtime->finished, [MOVES] = (double)runtime->moves};
     for (int d = 0; d < runtime->device_count; d++)
         sums[WORK] += runtime->devices[d].work;

@@ -38,6 +38,7 @@ yoke_status chain_create(struct chain *chain, struct pool *pool, const struct mo
         POOL_NEW(pool, chain->substitutions[i], divisions_of(chain));
     }
     POOL_NEW(pool, chain->changed_nodes, tree_nodes(model->taxa));
+    POOL_NEW(pool, chain->distances, tree_nodes(model->taxa));
     POOL_NEW(pool, chain->changed_divisions, divisions_of(chain));
     POOL_NEW(pool, chain->stale, (size_t)divisions_of(chain) * (size_t)tree_nodes(model->taxa));
 
@@ -74,13 +75,30 @@ void chain_refresh(struct chain *chain)
     chain->move = NULL;
 }
 
+static void mark_stale(struct chain *chain, int division, bool all)
+{
+    bool *stale = stale_of(chain, division);
+    for (int node = chain->model->taxa; node < tree_nodes(chain->model->taxa); node++)
+        stale[node] |= chain->changed_nodes[node] || all;
+}
+
+void chain_centre(struct chain *chain)
+{
+    tree_hang(&chain->trees[NOW], shape_central_tip(&chain->shapes[NOW], chain->distances),
+              &chain->shapes[NEXT]);
+    plan_compare(&chain->shapes[NOW], &chain->shapes[NEXT], chain->changed_nodes);
+    SWAP(chain->shapes);
+    for (int d = 0; d < divisions_of(chain); d++)
+        mark_stale(chain, d, false);
+}
+
 static double propose_tree(struct chain *chain, struct proposal *proposal)
 {
     tree_copy(proposal->tree, &chain->trees[NOW]);
     const double log_hastings = chain->move->propose(proposal);
     if (!isfinite(log_hastings))
         return -INFINITY;
-    tree_hang(proposal->tree, 0, &chain->shapes[NEXT]);
+    tree_hang(proposal->tree, chain->shapes[NOW].root, &chain->shapes[NEXT]);
     plan_compare(&chain->shapes[NOW], &chain->shapes[NEXT], chain->changed_nodes);
     chain->tree_prior[NEXT] = prior_of_tree(&chain->model->settings->lengths, &chain->shapes[NEXT]);
     return isfinite(chain->tree_prior[NEXT]) ? log_hastings : -INFINITY;
@@ -132,7 +150,7 @@ void chain_plan(struct chain *chain, const struct forest *forest, void *plans, i
         struct pruning_plan *plan = forest_plan(forest, plans, number, d);
         const bool changed = chain->move && chain->changed_divisions[d];
         if (skipped)
-            plan->count = plan->root = 0;
+            plan->count = plan->last = 0;
         else
             plan_make(plan, &chain->shapes[on_tree], &chain->substitutions[changed][d].model,
                       changed ? NULL : chain->changed_nodes, stale_of(chain, d));
@@ -141,7 +159,7 @@ void chain_plan(struct chain *chain, const struct forest *forest, void *plans, i
 
 static void accept(struct chain *chain)
 {
-    const int nodes = tree_nodes(chain->model->taxa);
+
     if (chain->move->parameter) {
         double *values = chain->values[NOW];
         chain->values[NOW] = chain->values[NEXT];
@@ -153,9 +171,7 @@ static void accept(struct chain *chain)
     chain->tree_prior[NOW] = chain->tree_prior[NEXT];
     chain->parameter_prior[NOW] = chain->parameter_prior[NEXT];
     for (int d = 0; d < divisions_of(chain); d++) {
-        bool *stale = stale_of(chain, d);
-        for (int node = chain->model->taxa; node < nodes; node++)
-            stale[node] |= chain->changed_nodes[node] || chain->changed_divisions[d];
+        mark_stale(chain, d, chain->changed_divisions[d]);
         if (chain->changed_divisions[d])
             chain->substitutions[NOW][d] = chain->substitutions[NEXT][d];
     }

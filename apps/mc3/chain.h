@@ -9,7 +9,7 @@
 struct chain {
     const struct model *model;
     struct tree trees[2];
-    struct shape shapes[2]; /**< hung from tip 0 */
+    struct shape shapes[2];
     double *values[2];
     struct substitution *substitutions[2]; /**< for each division */
     double tree_prior[2], parameter_prior[2];
@@ -19,7 +19,8 @@ struct chain {
     const struct move *move; /**< of the proposal; NULL while the present state is scored */
     double log_hastings;     /**< -INFINITY if it is rejected unscored */
     bool *changed_nodes, *changed_divisions;
-    bool *stale; /**< for each division and node */
+    bool *stale;        /**< for each division and node */
+    int64_t *distances; /**< work space */
     struct draws draws;
 };
 
@@ -29,6 +30,9 @@ yoke_status chain_create(struct chain *chain, struct pool *pool, const struct mo
 
 /** Take up a tree and values that were put in place, and forget all kept messages. */
 void chain_refresh(struct chain *chain);
+
+/** Between proposals: hang the tree from near its centre, so that paths to the root are short. */
+void chain_centre(struct chain *chain);
 
 void chain_propose(struct chain *chain, const struct move *move, double step,
                    struct parsimony *parsimony);

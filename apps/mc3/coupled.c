@@ -7,7 +7,7 @@
 
 static const double TARGET_ACCEPTANCE = 0.3;
 static const double WIDEST_STEP = 20, NARROWEST_STEP = 1e-5;
-enum { TUNING_BATCH = 50 };
+enum { TUNING_BATCH = 50, CENTRE_EVERY = 64 };
 
 static const struct settings *settings_of(const struct coupled *run)
 {
@@ -60,6 +60,8 @@ void coupled_propose(struct coupled *run, struct parsimony *parsimony)
     const struct recipe *recipe = run->recipe;
     for (int c = 0; run->scored && c < settings_of(run)->chains; c++) {
         struct chain *chain = &run->chains[c];
+        if (run->generation % CENTRE_EVERY == 0)
+            chain_centre(chain);
         chain->draws = draws_of(run, run->generation + 1, c);
         const struct move *move = recipe->moves;
         for (double left = recipe->all_weights * draw_uniform(&chain->draws);

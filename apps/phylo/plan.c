@@ -21,7 +21,7 @@ void plan_compare(const struct shape *before, const struct shape *after, bool ch
         const struct hanging *old = &before->nodes[node];
         const struct hanging *new = &after->nodes[node];
         changed[node] =
-            old->length != new->length ||
+            node == before->root || old->length != new->length ||
             (node >= after->taxa && (old->kids[0] != new->kids[0] || old->kids[1] != new->kids[1] ||
                                      changed[new->kids[0]] || changed[new->kids[1]]));
     }
@@ -79,5 +79,6 @@ void plan_make(struct pruning_plan *plan, const struct shape *shape,
 {
     memcpy(&plan->model, model, sizeof *model);
     plan->count = 0;
-    plan->root = add_steps(&(struct planner){plan, shape, changed, stale}, shape->order[0], 0);
+    plan->root = shape->root;
+    plan->last = add_steps(&(struct planner){plan, shape, changed, stale}, shape->order[0], 0);
 }

@@ -87,6 +87,24 @@ void tree_hang(const struct tree *tree, int root, struct shape *shape)
     }
 }
 
+/* A step down brings the inner nodes below nearer, and takes the rest further. */
+int shape_central_tip(const struct shape *shape, int64_t work[])
+{
+    const int inner = shape->taxa - 2;
+    int best = shape->root;
+    work[best] = inner;
+    work[shape->order[0]] = 0;
+    for (int i = 0; i < tree_branches(shape->taxa); i++) {
+        const int node = shape->order[i];
+        for (int k = 0; node >= shape->taxa && k < 2; k++) {
+            const int kid = shape->nodes[node].kids[k];
+            work[kid] = work[node] + inner - INT64_C(2) * (shape->nodes[kid].tips - 1);
+        }
+        best = node < shape->taxa && work[node] < work[best] ? node : best;
+    }
+    return best;
+}
+
 /* NOLINTBEGIN(misc-no-recursion): no deeper than the taxa, which are limited */
 static void print_below(FILE *file, const struct shape *shape, int node);
 

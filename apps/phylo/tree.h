@@ -59,6 +59,9 @@ void tree_randomize(struct tree *tree, struct draws *draws, double length);
 
 void tree_hang(const struct tree *tree, int root, struct shape *shape);
 
+/** The tip that is nearest to the inner nodes on the whole. `work` has room for each node. */
+int shape_central_tip(const struct shape *shape, int64_t work[]);
+
 /** As Newick, with the tips numbered from 1, and with no ';'. */
 void shape_print(FILE *file, const struct shape *shape);
 

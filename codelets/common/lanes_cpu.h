@@ -85,6 +85,20 @@ HOST_DEVICE lanes lanes_max(lanes a, lanes b)
 #endif
 }
 
+HOST_DEVICE bool lanes_any_under(lanes values, fast bound)
+{
+#if defined(__AVX512F__)
+    return JOIN(X86(cmp), mask)(values, bound - (lanes){0}, _CMP_LT_OQ);
+#elif defined(X86)
+    return X86(movemask)((lanes)(values < bound));
+#else
+    bool any = false;
+    for (int lane = 0; lane < LANES; lane++)
+        any |= values[lane] < bound;
+    return any;
+#endif
+}
+
 HOST_DEVICE lanes lanes_all(fast value)
 {
     return value - (lanes){0};

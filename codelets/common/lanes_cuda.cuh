@@ -26,6 +26,11 @@ HOST_DEVICE lanes lanes_max(lanes a, lanes b)
     return a > b ? a : b;
 }
 
+HOST_DEVICE bool lanes_any_under(lanes values, fast bound)
+{
+    return values < bound;
+}
+
 HOST_DEVICE lanes lanes_all(fast value)
 {
     return value;

@@ -2,7 +2,7 @@
  *
  * An item is a block of site patterns from one partition. A node's message is the likelihood of the
  * tips below it, for each state at the top of its branch. Messages are kept in slots, and a plan
- * lists the steps that lead from tips and slots to the root, which is tip 0. */
+ * lists the steps that lead from tips and slots to the root, which is a tip. */
 #ifndef CODELETS_PRUNING_H
 #define CODELETS_PRUNING_H
 
@@ -52,7 +52,8 @@ struct pruning_step {
 /** For one tree and partition. */
 struct pruning_plan {
     int32_t count;
-    int32_t root; /**< the source of the last message; 0 to skip the tree */
+    int32_t last; /**< the source of the last message; 0 to skip the tree */
+    int32_t root;
     struct pruning_model model;
     struct pruning_step steps[];
 };

@@ -57,13 +57,14 @@ HOST_DEVICE void take_step(const struct tile *tile, const struct pruning_step *s
         make_matrices(model, step->lengths[edge], matrices[edge]);
     const struct messages from[] = {messages_of(tile, step->left), messages_of(tile, step->right)};
     const int sources[] = {step->left, step->right};
+    const ptrdiff_t categories = model->categories;
 
     for (size_t item = 0; item < (size_t)tile->count; item++)
         for (int lane = 0; lane < PRUNING_BLOCK; lane += LANES) {
             struct message tip[2];
             for (int side = 2 - tips; side < 2; side++)
                 tip[side] = message_of_tip(sites_of(tile, (int)item)->tips[sources[side]], lane);
-            for (ptrdiff_t c = 0; c < model->categories; c++) {
+            for (ptrdiff_t c = 0; c < categories; c++) {
                 const ptrdiff_t at = c * VALUES + lane;
                 struct message below[2];
                 for (int side = 0; side < 2; side++)
@@ -84,10 +85,10 @@ static double finish_item(const struct tile *tile, int item)
 {
     const struct pruning_model *model = &tile->plan->model;
     const struct pruning_sites *sites = sites_of(tile, item);
-    const struct messages last = messages_of(tile, tile->plan->root);
+    const struct messages last = messages_of(tile, tile->plan->last);
     double term = 0;
     for (int lane = 0; lane < PRUNING_BLOCK; lane += LANES) {
-        const struct message root = message_of_tip(sites->tips[0], lane);
+        const struct message root = message_of_tip(sites->tips[tile->plan->root], lane);
         const double *values = last.first + (size_t)item * last.stride + lane;
         struct scaled sum = at_root(model, root, message_load(values));
         for (ptrdiff_t c = 1; c < model->categories; c++)
@@ -145,7 +146,7 @@ CPU_KERNEL(pruning)
                 (struct messages){(double *)call->views[1].data + (size_t)done * stride +
                                       (size_t)tree * pruning_tree_values(args),
                                   stride};
-            results[tree] += tile.plan->root ? run_tile(&tile) : 0;
+            results[tree] += tile.plan->last ? run_tile(&tile) : 0;
         }
     }
 }

@@ -85,8 +85,8 @@ static __device__ scaled walk_to_root(const pruning_plan *__restrict__ plan, wal
         if (slot != PRUNING_NOWHERE)
             message_store(walk.slots + (ptrdiff_t)slot * walk.slot_values, last);
     }
-    return at_root(&plan->model, message_of_tip(walk.sites->tips[0], walk.lane),
-                   fetch(walk, plan->root, 0, last));
+    return at_root(&plan->model, message_of_tip(walk.sites->tips[plan->root], walk.lane),
+                   fetch(walk, plan->last, 0, last));
 }
 
 // A warp for each item and tree, so that a whole plan is one pass with its message in registers.
@@ -101,7 +101,7 @@ static __global__ void __launch_bounds__(THREADS)
     const auto *own =
         reinterpret_cast<const pruning_sites *>(sites + item * pruning_sites_bytes(&args));
     const int number = tree * args.partitions + own->partition - batch.first;
-    if (number < 0 || number >= batch.count || !plan_of(batch, batch.first + number)->root)
+    if (number < 0 || number >= batch.count || !plan_of(batch, batch.first + number)->last)
         return;
     const pruning_plan *plan = plan_of(batch, batch.first + number);
     const int lane = (int)threadIdx.x % PRUNING_BLOCK;

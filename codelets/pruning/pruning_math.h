@@ -9,7 +9,7 @@ enum { STATES = PRUNING_STATES, MATRIX = STATES * STATES, EDGES = 3 };
 /* Adding a small whole number to this leaves it, plus a double's bias, in the low bits. */
 #define EXPONENT_CARRIER (0x1p52 + 1023)
 
-/** Likelihoods times 2^exponent. Each category has its own, and every node renews it, so nothing
+/** Likelihoods times 2^exponent. Each category has its own, and every node checks it, so nothing
  *  that matters can underflow. */
 struct message {
     lanes at[STATES];
@@ -83,20 +83,23 @@ HOST_DEVICE struct message message_carry(const double *matrix, struct message be
     return above;
 }
 
-/** Their product, scaled so that its largest lies from 1 to 2. */
+/** Their product, scaled up if its largest has grown small. */
 HOST_DEVICE struct message message_join(struct message left, struct message right)
 {
     for (int i = 0; i < STATES; i++)
         left.at[i] *= right.at[i];
     const lanes largest =
         lanes_max(lanes_max(left.at[0], left.at[1]), lanes_max(left.at[2], left.at[3]));
+    left.exponent += right.exponent;
+    if (__builtin_expect(!lanes_any_under(largest, 0x1p-200), 1))
+        return left;
     const lanes exponent =
         lanes_of_word(lanes_to_word(largest) >> 52 | lanes_to_word(lanes_all(0x1p52))) -
         EXPONENT_CARRIER;
     const lanes scale = lanes_of_word(lanes_to_word(EXPONENT_CARRIER - exponent) << 52);
     for (int i = 0; i < STATES; i++)
         left.at[i] *= scale;
-    left.exponent += right.exponent + exponent;
+    left.exponent += exponent;
     return left;
 }
 
