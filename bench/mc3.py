@@ -5,8 +5,8 @@
     bench/mc3.py [--mrbayes FOLDER] 100x50000      (a simulated one, of taxa x sites)
 
 ALIGNMENT is FASTA, or PHYLIP with a line for each taxon. FOLDER is from bench/build-mrbayes. Each
-program is run briefly, and then for about --seconds. MrBayes's rate is from the difference of the
-two, and so leaves out its start. Yoke's is over its report's compute time, learning included.
+program runs for about --seconds. MrBayes is timed from its first sample to its last, which leaves out
+its start. Yoke's rate is over its report's compute time, learning included.
 ESS is the sum over the runs, by Yoke's sump, of the tree length or of the likelihood if that is less.
 """
 
@@ -16,6 +16,8 @@ import os
 import random
 import re
 import statistics
+import subprocess
+import sys
 import tempfile
 import time
 from pathlib import Path
@@ -57,9 +59,8 @@ def write_script(commands: str) -> None:
     Path("run.nex").write_text(script, encoding="utf-8")
 
 
-def write_mcmc(generations: int, before: str = "") -> None:
-    every = max(1, generations // 1000) if generations > 2000 else 100
-    write_script(f"{before}\nmcmc ngen={generations} samplefreq={every} filename=out;")
+def write_mcmc(args: argparse.Namespace, generations: int, before: str = "") -> None:
+    write_script(f"{before}\nmcmc ngen={generations} samplefreq={args.samplefreq} filename=out;")
 
 
 def write_data(alignment: Alignment) -> None:
@@ -76,25 +77,34 @@ def effective_size(yoke: str) -> float:
     return RUNS * min(float(row[7]) for row in rows if row[0] in ("LnL", "TL"))
 
 
-def time_mrbayes(command: list[str], before: str, seconds: float) -> tuple[float, int]:
-    def wall(generations: int) -> float:
-        write_mcmc(generations, before)
-        start = time.monotonic()
-        capture([*command, "run.nex"])
-        return time.monotonic() - start
+def last_sample() -> int:
+    """The generation that the last run has got to; -1 before its first sample."""
+    path = Path(f"out.run{RUNS}.p")
+    lines = path.read_text(encoding="utf-8").split("\n")[2:-1] if path.exists() else []
+    return int(lines[-1].split()[0]) if lines else -1
 
-    wall(1)  # BEAGLE compiles its kernels.
-    fixed, generations = wall(1), 50
-    while (taken := wall(generations) - fixed) < 0.6 * seconds:
-        generations = math.ceil(generations * min(20, seconds / max(taken, 1e-3)))
-    return generations / taken, generations
+
+def time_mrbayes(args: argparse.Namespace, command: list[str], before: str) -> tuple[float, int]:
+    for path in Path().glob("out.*"):
+        path.unlink()
+    write_mcmc(args, 10**9, before)
+    marks = [(-1, 0.0)]
+    with subprocess.Popen([*command, "run.nex"], stdout=subprocess.DEVNULL) as peer:
+        while len(marks) < 3 or marks[-1][1] - marks[1][1] < args.seconds:
+            if peer.poll() is not None:
+                sys.exit(f"{' '.join(command)}: status {peer.returncode}")
+            if (generation := last_sample()) > marks[-1][0]:
+                marks.append((generation, time.monotonic()))
+            time.sleep(0.01)
+        peer.terminate()
+    return (marks[-1][0] - marks[1][0]) / (marks[-1][1] - marks[1][1]), last_sample()
 
 
 def time_yoke(args: argparse.Namespace, options: list[str]) -> tuple[float, int]:
     command = [*args.launcher.split(), args.yoke, "mc3", "run.nex", *options]
     generations, rates = 50, list[float]()
     while len(rates) < args.rounds:
-        write_mcmc(generations)
+        write_mcmc(args, generations)
         report = run_for_json(command)
         taken = report["seconds"]["compute"]
         if rates or taken > 0.6 * args.seconds:
@@ -123,7 +133,7 @@ def compare(args: argparse.Namespace) -> None:
         command = ["mpirun", "-n", count, f"{args.mrbayes}/mb-beagle"]
         peers[f"MrBayes, BEAGLE on {count} rank(s)"] = (command, BEAGLE)
     for name, (command, before) in peers.items():
-        show(name, *time_mrbayes(command, before, args.seconds))
+        show(name, *time_mrbayes(args, command, before))
     if "adaptive" in rates:
         best = max(rates[name] for name in peers)
         print_goal("adaptive / MrBayes", rates["adaptive"] / best, 4, ", or 10 if wide")
@@ -141,6 +151,7 @@ def main() -> None:
     add("--options", default="", help="more for yoke, such as '--slow gpu0=10'")
     add("--launcher", default="", help="for yoke, such as 'mpirun -n 2'")
     add("--seconds", type=float, default=4, help="length of a run (4)")
+    add("--samplefreq", type=int, default=100, help="for both programs (100)")
     add("--rounds", type=int, default=1, help="runs of each of Yoke's schedulers (1)")
     add("--ess", action="store_true", help="show ESS too; runs must be long enough to converge")
     args = parser.parse_args()

@@ -26,4 +26,3 @@ __device__ void __nanosleep(unsigned);
 __device__ double fabs(double), floor(double), fmax(double, double), fmin(double, double);
 __device__ bool isnan(double);
 __device__ void *memcpy(void *, const void *, size_t);
-template <typename T> __device__ T __ldg(const T *);

@@ -174,7 +174,8 @@ static void finish(void *argument)
     runtime_count_down(runtime, &runtime->pending);
     struct tally *tally = job->tally;
     if (tally) {
-        tally->busy[device - runtime->devices] += busy;
+        /* The program's own steps take as long under any cut. */
+        tally->busy[device - runtime->devices] += job->work > 0 || job->name == COPY ? busy : 0;
         tally->first_start = fmin(tally->first_start, end - busy);
         tally->last_end = fmax(tally->last_end, end);
         runtime_count_down(runtime, &tally->pending);

@@ -12,6 +12,8 @@ struct repeat {
     yoke_domain *domain; /* the one that is split, if any */
     struct demand demand;
     int64_t done;
+    hwloc_cpuset_t home; /* where the calling thread ran before, if it has been moved */
+    int core;
 };
 
 static yoke_status check_swaps(const yoke_loop *loop)
@@ -103,6 +105,23 @@ static void submit_batch(struct repeat *repeat, int iterations, int64_t times, s
     repeat->runtime->iterations += iterations * times;
 }
 
+/* Every core may be spinning, and a thread that wakes beside one waits out its time slice. A team
+ * with no piece has cores to spare, and its leader may have unsplit tasks to run. */
+static void find_a_core(struct repeat *repeat)
+{
+    const yoke_runtime *runtime = repeat->runtime;
+    if (runtime->team_count == 0 || runtime->scheduler.starpu)
+        return;
+    const struct worker *team = runtime->workers;
+    const bool spare = runtime->idle_core == team->cores[0].number && team->device->pieces == 0 &&
+                       team->threads > 1 && repeat->domain && !repeat->domain->tiled;
+    const int core = spare ? team->cores[1].number : runtime->idle_core;
+    if (repeat->home && core == repeat->core)
+        return;
+    machine_return(&runtime->machine, repeat->home);
+    repeat->home = machine_visit(&runtime->machine, repeat->core = core);
+}
+
 static yoke_status submit_iterations(struct repeat *repeat, int64_t *count)
 {
     const yoke_loop *loop = repeat->loop;
@@ -110,6 +129,7 @@ static yoke_status submit_iterations(struct repeat *repeat, int64_t *count)
     struct tally *tally = NULL;
     if (domain && repeat->demand.next.kinds) {
         YOKE_TRY(pacer_admit(domain->pacer, &repeat->demand, count, &tally));
+        find_a_core(repeat);
         if (demand_is_batched(&repeat->demand, domain)) {
             /* After two iterations every swapped array is back in its place. */
             submit_batch(repeat, 2, *count / 2, tally);
@@ -145,6 +165,7 @@ static yoke_status run(struct repeat *repeat)
 {
     const yoke_loop *loop = repeat->loop;
     const int64_t every = loop->stop_every ?: 1;
+    find_a_core(repeat);
     while (repeat->done < loop->iterations) {
         int64_t count = repeat->demand.steps = loop->iterations - repeat->done;
         if (loop->stop && count > every - repeat->done % every)
@@ -183,13 +204,8 @@ yoke_status yoke_repeat(const yoke_loop *loop, int64_t *iterations)
         if (loop->swaps[s][0] && loop->swaps[s][0]->domain != repeat.domain)
             YOKE_TRY(layout_settle(loop->swaps[s][0]->domain, KIND_ANY));
 
-    /* Every core may be spinning, and a thread that wakes beside one waits out its time slice. */
-    const yoke_runtime *runtime = repeat.runtime;
-    hwloc_cpuset_t before = runtime->team_count > 0 && !runtime->scheduler.starpu
-                                ? machine_visit(&runtime->machine, runtime->idle_core)
-                                : NULL;
     const yoke_status status = run(&repeat);
-    machine_return(&runtime->machine, before);
+    machine_return(&repeat.runtime->machine, repeat.home);
     if (iterations)
         *iterations = repeat.done;
     return status;

@@ -284,6 +284,40 @@ TEST(a_loop_on_one_device_is_batched)
     assert_in_range(describe().tasks, 1, 10000);
 }
 
+static void count_calls(const yoke_call *call)
+{
+    int *calls = *(int *const *)call->args;
+    *(double *)call->views[0].data = ++*calls;
+}
+
+TEST(a_host_codelet_steers_a_loop_on_any_device)
+{
+    static const yoke_codelet counter = {"counter", count_calls, .args_size = sizeof(int *),
+                                         .access = {YOKE_WRITE}, .host = true};
+    for (int allowed = 0; allowed < 2; allowed++) {
+        start((yoke_options){testing_gpu ? "gpu" : "cpu", .host_tasks = allowed},
+              (yoke_domain_spec){.count = 9});
+        yoke_array *zero = NULL;
+        yoke_array *number = NULL;
+        ASSERT_OK(yoke_scalar_create(runtime, 1, &zero));
+        ASSERT_OK(yoke_scalar_create(runtime, 1, &number));
+        int calls = 0;
+        const yoke_task tasks[] = {
+            {&counter, {number}, &(int *){&calls}},
+            {&test_codelets[LOOK_UP], {a, zero, number}, &(struct test_args){.kind = LOOK_UP}}};
+        const yoke_status status = yoke_repeat(&(yoke_loop){tasks, 2, .iterations = 1000}, NULL);
+        if (!allowed) {
+            assert_refused(status, "`host_tasks`");
+            continue;
+        }
+        uint64_t item = 0;
+        ASSERT_OK(yoke_array_read(a, 8, 1, &item));
+        assert_int_equal(item, 1000 * 1001 / 2);
+        assert_int_equal(calls, 1000);
+        assert_true(!testing_gpu || describe().devices[0].work_share == 0);
+    }
+}
+
 TEST(only_faces_cross_between_devices)
 {
     start((yoke_options){"static", testing_gpu ? "cpu0=0.5,gpu0=0.5" : "cpu0=0.5,cpu1=0.5",
@@ -333,5 +367,5 @@ TEST_MAIN(CASE(malformed_tasks_are_refused_and_harm_nothing),
           CASE(adaptive_follows_a_slowdown_and_static_does_not),
           CASE(single_submissions_are_balanced_too),
           CASE(each_thread_has_a_core_of_its_own_and_an_idle_gpu_lends_its_drivers),
-          CASE(a_loop_on_one_device_is_batched), CASE(only_faces_cross_between_devices),
-          CASE(memory_stays_flat))
+          CASE(a_loop_on_one_device_is_batched), CASE(a_host_codelet_steers_a_loop_on_any_device),
+          CASE(only_faces_cross_between_devices), CASE(memory_stays_flat))

@@ -5,9 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Patterns times taxa. From the second, a task lasts long enough to hide another batch's proposals.
- */
-static const int64_t WIDE = 200000, WIDE_ENOUGH_TO_OVERLAP = 1000000;
+static const int64_t WIDE = 200000; /* patterns times taxa */
 
 /* Runs whose chains are scored by one task. */
 struct batch {
@@ -82,7 +80,8 @@ yoke_status sampler_open(struct sampler *sampler, struct pool *pool, yoke_runtim
     const struct model *model = &recipe->model;
     const int chains = (int)model->settings->chains;
     int batches = (count - 1) / (YOKE_MAX_SCALAR / chains) + 1;
-    if (batches == 1 && count > 1 && patterns->count * model->taxa >= WIDE_ENOUGH_TO_OVERLAP)
+    /* One batch's proposals are then made while the other is scored. */
+    if (batches == 1 && count > 1 && patterns_are_wide(patterns))
         batches = 2;
     *sampler = (struct sampler){.runtime = runtime, .batch_count = batches};
     struct forest *forests = NULL;

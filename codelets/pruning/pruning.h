@@ -42,7 +42,8 @@ struct pruning_model {
 enum { PRUNING_LAST = -1, PRUNING_NOWHERE = -1 };
 #define PRUNING_SLOT(number) (-2 - (number)) /* and back again */
 
-/** A node. Only `left` may be PRUNING_LAST, and it is a tip only if `right` is. */
+/** A node. Only `left` may be PRUNING_LAST, and it is a tip only if `right` is. `right` is never
+ *  the slot of the step before. */
 struct pruning_step {
     int32_t left, right;
     int32_t slot;      /**< to keep the message in, or PRUNING_NOWHERE */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 /* Open MPI leaks, in plugins that are unloaded before a suppression could name them. */
 #define MPIRUN "env LSAN_OPTIONS=detect_leaks=0 mpirun --oversubscribe --allow-run-as-root"
@@ -144,4 +145,13 @@ int read_rows(const char *path, int columns, int most_rows, double *values)
     }
     fclose(file);
     return rows;
+}
+
+const char *reference_folder(const char *name)
+{
+    static char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", getenv("YOKE_REFERENCE_DATA") ?: "", name);
+    if (access(path, R_OK) != 0)
+        skip();
+    return path;
 }

@@ -34,4 +34,7 @@ const char *every_scheduler(int index);
 /** Read a CSV file of numbers, with one header line. Returns the number of rows. */
 int read_rows(const char *path, int columns, int most_rows, double *values);
 
+/* A folder of reference data. Skips the test if it is missing. */
+const char *reference_folder(const char *name);
+
 #endif
