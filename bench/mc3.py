@@ -5,9 +5,9 @@
     bench/mc3.py [--mrbayes FOLDER] 100x50000      (a simulated one, of taxa x sites)
 
 ALIGNMENT is FASTA, or PHYLIP with a line for each taxon. FOLDER is from bench/build-mrbayes. Each
-program runs for about --seconds. MrBayes is timed from its first sample to its last, which leaves out
-its start. Yoke's rate is over its report's compute time, learning included.
-ESS is the sum over the runs, by Yoke's sump, of the tree length or of the likelihood if that is less.
+program runs for about --seconds. MrBayes is timed from its first sample to its last, which leaves
+out its start. Yoke's rate is over its report's compute time, learning included. ESS is the sum over
+the runs, by Yoke's sump, of the tree length or of the likelihood if that is less.
 """
 
 import argparse

@@ -172,7 +172,7 @@ typedef struct {
 typedef void yoke_function(const yoke_call *call);
 
 /** A kernel. It must stay in place, unchanged, until the runtime stops. */
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): initializers rely on order */
     const char *name;
     /** A plain loop. The threads of a team call it at once, on different items of the piece. An
      *  unsplit task is one call. May be NULL. */

@@ -103,8 +103,8 @@ TEST(every_form_of_a_tree_reads_the_same)
     static const char *const FORMS[] = {
         "[&R] (('ab c':1e-1,d:0.2)95/100:0.02,\n (e:0.3,f[&x=1]:0.4)node:0.03):0.7",
         "(f:0.1,(e:0.3,((d:0.2):0,ab_c:0.1):0.05):0.3);\n",
-        "#NEXUS\nbegin trees; translate 1 f, 2 e, 3 d, 4 'ab c';\ntree * one = [&U] "
-        "(1:0.4,2:0.3,(3:0.2,4:0.1):0.05);\nend;"};
+        ("#NEXUS\nbegin trees; translate 1 f, 2 e, 3 d, 4 'ab c';\ntree * one = [&U] "
+         "(1:0.4,2:0.3,(3:0.2,4:0.1):0.05);\nend;")};
     const double expected = lnl_of(FASTA, NEWICK, MODEL);
     for (int i = 0; i < COUNT_OF(FORMS); i++)
         ASSERT_NEAR(lnl_of(FASTA, FORMS[i], MODEL), expected, 1e-7);

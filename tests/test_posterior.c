@@ -48,7 +48,8 @@ static const double *find_row(const struct table *table, const char *name)
 
 static void read_splits(const char *prefix, struct table *table)
 {
-    shell("awk 'NR == FNR { name[$1] = $2; next } FNR > 2 { print name[$1] \"\\t\" $3 }' %s.parts "
+    shell("awk 'NR == FNR { name[$1] = $2; next } $1 > 0 && $3 + 0 > 0 { print name[$1] \"\\t\" $3 "
+          "}' %s.parts "
           "%s.tstat",
           prefix, prefix);
     read_table("out", table);
@@ -110,7 +111,7 @@ static void write_partitioned(const char *path, const char *commands)
         "charset a=1-720\\3;\ncharset b=2-720\\3;\ncharset c=3-720\\3;\npartition p=3:a,b,c;\nset "
         "partition=p;\n"
         "lset applyto=(1) nst=mixed rates=gamma;\nlset applyto=(2,3) nst=2 rates=propinv;\nunlink "
-        "tratio=(all);\n"
+        "tratio=(all) statefreq=(3);\n"
         "prset applyto=(all) ratepr=variable brlenspr=unconstrained:exp(5);\n"
         "prset applyto=(3) statefreqpr=fixed(empirical);\n%s\nend;\n",
         commands);

@@ -62,8 +62,9 @@ static yoke_status upload(yoke_array *sites, const struct patterns *patterns, in
 yoke_status likelihood_create(struct likelihood *likelihood, yoke_runtime *runtime,
                               const struct patterns *patterns, struct forest forests[], int count)
 {
-    int64_t items = 0;
-    for (int64_t first = 0; first < patterns->count; first += block_length(patterns, first))
+    int64_t items = 1;
+    for (int64_t first = block_length(patterns, 0); first < patterns->count;
+         first += block_length(patterns, first))
         items++;
     const struct pruning_args common = {.taxa = patterns->alignment->count};
     yoke_array *sites = NULL;

@@ -22,10 +22,10 @@ void tree_copy(struct tree *to, const struct tree *from)
     memcpy(to->nodes, from->nodes, (size_t)tree_nodes(from->taxa) * sizeof *from->nodes);
 }
 
-int tree_port(const struct tree *tree, int node, int other)
+int tree_port(const struct tree *tree, int from, int to)
 {
-    const int *next = tree->nodes[node].next;
-    return next[0] == other ? 0 : next[1] == other ? 1 : 2;
+    const int *next = tree->nodes[from].next;
+    return next[0] == to ? 0 : next[1] == to ? 1 : 2;
 }
 
 void tree_connect(struct tree *tree, int a, int a_port, int b, int b_port, double length)

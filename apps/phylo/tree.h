@@ -48,8 +48,8 @@ yoke_status shape_create(struct shape *shape, struct pool *pool, int taxa);
 
 void tree_copy(struct tree *to, const struct tree *from);
 
-/** The port of `node` that leads to `other`. */
-int tree_port(const struct tree *tree, int node, int other);
+/** The port of node `from` that leads to node `to`. */
+int tree_port(const struct tree *tree, int from, int to);
 
 void tree_connect(struct tree *tree, int a, int a_port, int b, int b_port, double length);
 void tree_set_length(struct tree *tree, int node, int port, double length);
