@@ -16,7 +16,7 @@ HOST_DEVICE lanes lanes_load(const fast *from)
     return *from;
 }
 
-HOST_DEVICE void lanes_store(fast *to, lanes value, bool)
+HOST_DEVICE void lanes_store(fast *to, lanes value, bool /*stream*/)
 {
     *to = value;
 }
