@@ -1,12 +1,15 @@
 cmake_minimum_required(VERSION 3.25)
-project(Yoke VERSION 0.2.0 LANGUAGES C)
+project(Yoke VERSION 0.2.0 LANGUAGES C
+        DESCRIPTION "runs one workload on host cores and GPUs at once")
 
 option(YOKE_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
 option(YOKE_WERROR "Treat warnings as errors" OFF)
 option(YOKE_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 
-if(NOT CMAKE_BUILD_TYPE)
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O3) # For Yoke alone: the build type is the other project's to choose.
 endif()
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
@@ -20,8 +23,11 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(Threads REQUIRED)
 find_package(MPI 3 REQUIRED COMPONENTS C)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2)
+set(CMAKE_INSTALL_DOCDIR share/doc/yoke)
+include(GNUInstallDirs)
 include(cmake/Cuda.cmake)
 include(cmake/StarPU.cmake)
+include(cmake/YokeKernels.cmake)
 
 # What every target is compiled with.
 add_library(yoke_settings INTERFACE)
@@ -42,10 +48,26 @@ endif()
 target_compile_options(yoke_settings INTERFACE "$<$<COMPILE_LANGUAGE:C>:${c_flags}>"
                                                "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
 
+# Makes a target known to other projects as Yoke::NAME, and puts it at the top of the build folder.
+function(yoke_publish target name)
+  if(name STREQUAL command)
+    add_executable(Yoke::${name} ALIAS ${target})
+  else()
+    add_library(Yoke::${name} ALIAS ${target})
+  endif()
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endfunction()
+set(abi ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+
 add_subdirectory(partition)
 add_subdirectory(runtime)
 add_subdirectory(codelets)
 add_subdirectory(apps)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/Install.cmake)
+endif()
 if(YOKE_TESTS)
   enable_testing()
   add_subdirectory(tests)

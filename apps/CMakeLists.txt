@@ -6,25 +6,46 @@ find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
 
+# What the command shares with programs that call yoke_main.
+add_library(yoke_frame STATIC
+  common/figures.c common/frame.c common/guard.c common/options.c common/output.c common/progress.c
+  common/report.c common/run.c common/trace.c)
+target_link_libraries(yoke_frame PUBLIC yoke yoke_settings yoke_simd PkgConfig::JANSSON)
+
+add_library(yoke_app SHARED common/app.c)
+target_link_libraries(yoke_app PUBLIC yoke PRIVATE yoke_frame)
+set_target_properties(yoke_app PROPERTIES SOVERSION ${abi})
+yoke_publish(yoke_app app)
+
 # All but main, so that tests can link it too.
 add_library(yoke_apps STATIC
-  tools.c
-  common/checkpoint.c common/field.c common/field_output.c common/guard.c common/options.c
-  common/output.c common/picture.c common/pool.c common/progress.c common/report.c common/restart.c
-  common/rows.c common/run.c common/table.c common/trace.c
+  commands.c tools.c
+  common/checkpoint.c common/field.c common/field_output.c common/picture.c common/pool.c
+  common/restart.c common/rows.c common/table.c
+  compare/compare.c compare/comparison.c compare/summary.c compare/sweep.c compare/tables.c
+  compare/trial.c compare/words.c
   mc3/chain.c mc3/consensus.c mc3/coupled.c mc3/job.c mc3/journal.c mc3/mc3.c mc3/mcmc.c mc3/model.c
   mc3/moves.c mc3/option_tables.c mc3/options.c mc3/parameter_moves.c mc3/parsimony.c mc3/prior.c
   mc3/record.c mc3/sampler.c mc3/script.c mc3/sets.c mc3/splits.c mc3/statistics.c mc3/sump.c
   mc3/sumt.c mc3/tree_moves.c
   nbody/bodies.c nbody/nbody.c nbody/plummer.c nbody/simulate.c
+  new/new.c
+  page/comparison_charts.c page/html.c page/page.c page/run_charts.c page/verdict.c
   phylo/alignment.c phylo/formats.c phylo/gamma.c phylo/likelihood.c phylo/lnl.c phylo/newick.c
   phylo/nexus.c phylo/patterns.c phylo/plan.c phylo/scanner.c phylo/substitution.c phylo/tree.c
   stencil/stencil.c)
 target_include_directories(yoke_apps SYSTEM PUBLIC ${CSV_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
-target_link_libraries(yoke_apps PUBLIC yoke_settings yoke_codelets PkgConfig::JANSSON
+target_link_libraries(yoke_apps PUBLIC yoke_frame yoke_codelets
                                 PRIVATE hdf5::hdf5 PNG::PNG ZLIB::ZLIB ${CSV_LIBRARY})
+
+# Files that common/embed.h takes in.
+file(GLOB template ${CMAKE_CURRENT_SOURCE_DIR}/new/template/*)
+set_source_files_properties(new/new.c PROPERTIES OBJECT_DEPENDS "${template}")
+set_source_files_properties(page/page.c PROPERTIES
+                            OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/page/style.css)
+target_compile_definitions(yoke_apps PRIVATE SOURCE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 
 add_executable(yoke_command main.c)
 target_link_libraries(yoke_command PRIVATE yoke_apps)
-set_target_properties(yoke_command PROPERTIES OUTPUT_NAME yoke
-                                              RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(yoke_command PROPERTIES OUTPUT_NAME yoke)
+yoke_publish(yoke_command command)

@@ -2,6 +2,20 @@
 # STARPU_HAS_CUDA.
 set(YOKE_STARPU_ROOT "" CACHE PATH "The prefix of an installed StarPU 1.4")
 set(YOKE_STARPU_TARBALL "" CACHE FILEPATH "A StarPU 1.4 source tarball, to build into the cache")
+option(YOKE_STARPU_FETCH "Given neither, build StarPU even if pkg-config knows one" OFF)
+
+if(NOT YOKE_STARPU_ROOT AND NOT YOKE_STARPU_TARBALL)
+  pkg_check_modules(INSTALLED_STARPU QUIET starpu-1.4>=1.4.3 starpumpi-1.4)
+  if(YOKE_STARPU_FETCH OR NOT INSTALLED_STARPU_FOUND)
+    execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/fetch-source starpu 1.4.10+ 1.4.7+ 1.4.
+                    OUTPUT_VARIABLE tarball OUTPUT_STRIP_TRAILING_WHITESPACE RESULT_VARIABLE failed)
+    if(failed)
+      message(FATAL_ERROR "StarPU 1.4 could not be fetched. Download a release, and pass "
+                          "-DYOKE_STARPU_TARBALL=FILE; or pass -DYOKE_STARPU_ROOT=PREFIX.")
+    endif()
+    set_property(CACHE YOKE_STARPU_TARBALL PROPERTY VALUE ${tarball})
+  endif()
+endif()
 
 set(starpu_root "${YOKE_STARPU_ROOT}")
 if(YOKE_STARPU_TARBALL AND NOT starpu_root)

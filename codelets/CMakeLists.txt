@@ -1,5 +1,8 @@
-add_library(yoke_codelets STATIC common/simd_level.c)
-target_link_libraries(yoke_codelets PUBLIC yoke PRIVATE yoke_settings)
+add_library(yoke_simd STATIC common/simd_level.c)
+target_link_libraries(yoke_simd PRIVATE yoke_settings)
+
+add_library(yoke_codelets STATIC)
+target_link_libraries(yoke_codelets PUBLIC yoke yoke_simd PRIVATE yoke_settings)
 
 set(instruction_sets plain)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -19,10 +22,10 @@ endfunction()
 # Builds NAME/NAME.c, NAME_cpu.c and NAME_cuda.cu in each of the precisions that follow NAME.
 function(add_codelet name)
   foreach(precision ${ARGN})
-    add_variant(${name}_${precision} ${precision} ${name}/${name}.c
+    add_variant(yoke_${name}_${precision} ${precision} ${name}/${name}.c
                 $<$<BOOL:${YOKE_CUDA}>:${name}/${name}_cuda.cu>)
     foreach(simd ${instruction_sets})
-      set(target ${name}_${precision}_${simd})
+      set(target yoke_${name}_${precision}_${simd})
       add_variant(${target} ${precision} ${name}/${name}_cpu.c)
       target_compile_definitions(${target} PRIVATE SIMD=${simd})
       target_compile_options(${target} PRIVATE ${flags_${simd}} -fopenmp-simd -ffp-contract=fast

@@ -25,7 +25,8 @@ enum {
     YOKE_MAX_ARGS = 256,           /**< bytes in a task's argument block */
     YOKE_MAX_SCALAR = 32,          /**< doubles in a scalar */
     YOKE_SCRATCH_BYTES = 64 << 20, /**< GPU scratch space of a CUDA function */
-    YOKE_MAX_SPANS = 1 << 20       /**< on one rank's timeline; later ones are dropped */
+    YOKE_MAX_SPANS = 1 << 20,      /**< on one rank's timeline; later ones are dropped */
+    YOKE_PERIODS = 64              /**< in a device's history */
 };
 
 /* ---- Errors ---- */
@@ -81,8 +82,12 @@ typedef struct {
     /** Called from yoke_repeat, on the caller's thread, as iterations finish. */
     void (*progress)(void *context, int64_t done, int64_t total);
     void *progress_context;
-    bool trace;      /**< keep a timeline, for yoke_describe */
+    bool trace;      /**< keep the whole timeline, rather than its end, for yoke_describe */
     bool host_tasks; /**< there will be `host` codelets, so keep a core even if none computes */
+    /** Now and then, try each codelet on every kind of device against what it declares. A call
+     *  that submits a faulty one returns YOKE_ERR_RUN. */
+    bool verify;
+    bool team_per_core; /**< unless `cpu_teams` is set; it suits many small unsplit tasks */
 } yoke_options;
 
 /** Start the devices that `options` (or NULL) names. On failure `*out` is NULL. */
@@ -94,8 +99,44 @@ void yoke_stop(yoke_runtime **runtime);
 /** Wait for all tasks submitted so far. */
 yoke_status yoke_wait(yoke_runtime *runtime);
 
+/* ---- Schedulers ---- */
+
 /** The name of scheduler number `index`, and its one-line summary; NULL past the last. */
 const char *yoke_scheduler_name(int index, const char **summary);
+
+/** Whether a name is that of one of StarPU's own policies. */
+bool yoke_scheduler_is_starpu(const char *name);
+
+/** A device, as a scheduler sees it. Shares are of this rank's items. */
+typedef struct {
+    const char *name;
+    bool gpu;
+    int threads;
+    double share;   /**< that it has now */
+    double most;    /**< that it has room for; 0 if it cannot run the work */
+    double seconds; /**< that a step would take it alone, at its measured speed; 0 if not timed */
+} yoke_candidate;
+
+typedef struct {
+    int64_t items;      /**< in the domain */
+    int64_t steps_done; /**< iterations of this loop, or single tasks, that have finished */
+    int64_t steps_left; /**< in the loop; 1 for single tasks, and 0 before the first cut */
+    int device_count;
+    const yoke_candidate *devices;
+} yoke_situation;
+
+/** A way to divide a rank's items among its devices. Ranks are balanced as under "adaptive". */
+typedef struct {
+    const char *name;
+    const char *summary;
+    /** Called for a domain's first cut, and then every few milliseconds once the cut in use has
+     *  been timed. To move it, set a weight for each device, from 0 up, and return true. */
+    bool (*split)(const yoke_situation *situation, double weights[], void *context);
+    void *context;
+} yoke_scheduler;
+
+/** Add a choice for the `scheduler` option. It must stay in place until the process ends. */
+yoke_status yoke_scheduler_register(const yoke_scheduler *scheduler);
 
 /* ---- Data ---- */
 
@@ -155,6 +196,8 @@ typedef struct {
     int64_t count;
 } yoke_view;
 
+typedef struct yoke_codelet yoke_codelet;
+
 /** What a codelet's function is given. */
 typedef struct {
     yoke_view views[YOKE_MAX_ARRAYS]; /**< in the order of the codelet's `access` */
@@ -167,12 +210,15 @@ typedef struct {
     int slices;                       /**< and of how many */
     void *stream;                     /**< CUDA: the cudaStream_t to launch on */
     void *scratch; /**< CUDA: YOKE_SCRATCH_BYTES of device memory, undefined on entry */
+    size_t item_sizes[YOKE_MAX_ARRAYS]; /**< in bytes, for each view */
+    const yoke_codelet *codelet;
 } yoke_call;
 
 typedef void yoke_function(const yoke_call *call);
 
 /** A kernel. It must stay in place, unchanged, until the runtime stops. */
-typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): initializers rely on order */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): initializers rely on order */
+struct yoke_codelet {
     const char *name;
     /** A plain loop. The threads of a team call it at once, on different items of the piece. An
      *  unsplit task is one call. May be NULL. */
@@ -189,7 +235,13 @@ typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding): initialize
      * only a CPU function, and is called exactly once on each rank. So it may also use the
      * program's memory, in the order that its arrays give it. It counts as no work. */
     bool host;
-} yoke_codelet;
+    /** The CUDA function is never recorded, so it may allocate, wait or call a library that does.
+     */
+    bool unrecorded;
+    /** For `verify`: how far rounding may move a result, as a part of its size. 0 means 1e-9 for
+     *  doubles and 1e-4 for floats. */
+    double tolerance;
+};
 
 /* ---- Tasks ---- */
 
@@ -271,13 +323,22 @@ typedef struct {
     double busy_seconds; /**< in tasks */
     uint64_t bytes_in;   /**< copied from other devices and the program */
     uint64_t bytes_out;
-    uint64_t spilled; /**< bytes of a GPU's pieces that it keeps in main memory */
+    uint64_t spilled;             /**< bytes of a GPU's pieces that it keeps in main memory */
+    char idle[112];               /**< why it ended with no work; or empty */
+    double history[YOKE_PERIODS]; /**< `work_share`, divided among the periods of the run */
 } yoke_device_info;
 
-/** A StarPU task; or the moment that a message to or from another rank was complete. */
+/** What one device computed of one codelet. */
+typedef struct {
+    char codelet[44];
+    char device[16];
+    double items; /**< a pair counts as one */
+} yoke_work;
+
+/** A StarPU task; a move of the cut; or the moment that a message between ranks was complete. */
 typedef struct {
     char name[44];
-    int device;        /**< among this rank's; -1 for a message */
+    int device;        /**< among this rank's; -1 for a move or a message */
     double start, end; /**< seconds from the first submission */
 } yoke_span;
 
@@ -291,7 +352,13 @@ typedef struct {
     int device_count;
     const yoke_device_info *devices; /**< of all ranks, in rank order */
     int span_count;
-    const yoke_span *spans; /**< of this rank, with the `trace` option */
+    const yoke_span *spans; /**< of this rank; without `trace`, only the last few hundred */
+    int work_count;
+    const yoke_work *work; /**< of all ranks */
+    double period;         /**< seconds in each of a history's periods */
+    double moving_seconds; /**< in which the cut was moving, on the rank with most */
+    bool recalled;         /**< some cut came from an earlier run */
+    int verified;          /**< codelets that passed `verify` */
 } yoke_run_info;
 
 /** Wait for all tasks, and describe the run so far. It is valid until the next call or the stop. */

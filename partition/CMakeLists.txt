@@ -1,2 +1,2 @@
-add_library(yoke_partition STATIC balancer.c deal.c series.c speed.c split.c trip.c)
+add_library(yoke_partition STATIC balancer.c deal.c likeness.c series.c speed.c split.c trip.c)
 target_link_libraries(yoke_partition PRIVATE yoke_settings)

@@ -317,6 +317,17 @@ static double best_division(struct balancer *balancer, bool sharing_now, int64_t
     return step_alone(balancer, single);
 }
 
+double balancer_best(struct balancer *balancer, const int64_t capacity[], int64_t out[])
+{
+    prepare_speeds(balancer, &(struct outlook){.capacity = capacity});
+    return best_division(balancer, true, out);
+}
+
+bool balancer_shuns(const struct balancer *balancer)
+{
+    return balancer->shunned;
+}
+
 /* Streaming is no refuge from stalls, because the move to it may cost more than they do. */
 static void review_sharing(struct balancer *balancer, const struct outlook *outlook)
 {

@@ -53,6 +53,13 @@ double balancer_item_seconds(const struct balancer *balancer, int device);
 /** Divide in proportion to the speeds known or guessed. False if the items do not fit. */
 bool balancer_proportion(struct balancer *balancer, const int64_t capacity[], int64_t out[]);
 
+/** The best division known, whatever a move to it would cost. Returns its time for a step, which is
+ *  infinite if there is none. */
+double balancer_best(struct balancer *balancer, const int64_t capacity[], int64_t out[]);
+
+/** Whether sharing is ruled out for now, because its stalls have cost too much. */
+bool balancer_shuns(const struct balancer *balancer);
+
 /** True, with the new division in `out`, if a move repays its cost or is an affordable trial. */
 bool balancer_decide(struct balancer *balancer, const struct outlook *outlook, int64_t out[]);
 

@@ -51,11 +51,11 @@ static yoke_status check_options(yoke_runtime *runtime, const yoke_options *opti
 }
 
 /* Ranks may differ in their devices, but not in how they divide the work. */
-static yoke_status check_alike(const yoke_runtime *runtime, const yoke_options *options)
+static yoke_status check_alike(yoke_runtime *runtime, const yoke_options *options)
 {
     uint32_t hash = starpu_hash_crc32c_string(runtime->scheduler.name, 0);
     hash = starpu_hash_crc32c_string(options->split ?: "", hash);
-    hash = starpu_hash_crc32c_string(options->slow ?: "", hash);
+    runtime->settings = hash = starpu_hash_crc32c_string(options->slow ?: "", hash);
     YOKE_REQUIRE(world_max(ALL_RANKS, hash) == -world_max(ALL_RANKS, -(double)hash), YOKE_ERR_INPUT,
                  "every rank needs the same --sched, --split and --slow");
     return YOKE_OK;
@@ -175,8 +175,9 @@ static yoke_status add_devices(yoke_runtime *runtime, const yoke_options *option
     const int allowed = !use_cores ? 0 : options->cpus ? least(options->cpus, all) : all;
     const bool spare_one = yoke_ranks() > 1 && free_cores >= CORES_TO_SPARE_ONE;
     const int computing = least(allowed, free_cores - spare_one);
+    const bool apart = options->team_per_core && !runtime->scheduler.starpu;
     if (use_cores)
-        add_teams(runtime, computing, options->cpu_teams);
+        add_teams(runtime, computing, options->cpu_teams ?: apart ? computing : 0);
     runtime->helper = !use_cores && options->host_tasks;
     if (runtime->helper) /* With no memory, it is never given a piece. */
         add_team(runtime, 0, 1, 1);
@@ -195,10 +196,8 @@ static void meet_peers(yoke_runtime *runtime)
     struct peer own = {.helper = runtime->helper,
                        .teams = runtime->team_count,
                        .gpus = runtime->device_count - runtime->team_count};
-    for (int d = 0; d < runtime->device_count; d++) {
+    for (int d = 0; d < runtime->device_count; d++)
         own.guess += runtime->devices[d].guess;
-        own.share += runtime->devices[d].share;
-    }
     world_gather(ALL_RANKS, &own, sizeof own, runtime->peers);
     for (const struct peer *peer = runtime->peers; peer < runtime->peers + yoke_ranks(); peer++)
         runtime->peer_kinds |=
@@ -236,8 +235,5 @@ yoke_status devices_plan(yoke_runtime *runtime, const yoke_options *options)
 
     meet_peers(runtime);
     name_devices(runtime);
-    YOKE_TRY(
-        world_agree(ALL_RANKS, devices_apply_settings(runtime, options->split, options->slow)));
-    meet_peers(runtime); /* Now with their shares. */
-    return YOKE_OK;
+    return world_agree(ALL_RANKS, devices_apply_settings(runtime, options->split, options->slow));
 }

@@ -1,9 +1,10 @@
 #include "runtime/domain.h"
 
+#include "runtime/describe.h"
 #include "runtime/engine.h"
 #include "runtime/layout.h"
 #include "runtime/pacer.h"
-#include "runtime/record.h"
+#include "runtime/recall.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -44,7 +45,8 @@ static int64_t spread_tiles(yoke_domain *domain)
     domain->span = (struct range){0, domain->spec.count};
     if (domain->spec.whole)
         return 1;
-    spread_guess(&domain->spread, domain->runtime, domain_grains(domain), domain_grains(domain));
+    spread_guess(&domain->spread, domain_grains(domain), domain_grains(domain),
+                 domain->runtime->peers[yoke_rank()].guess);
     spread_lay_out(&domain->spread, &domain->spec);
     spread_adopt(&domain->spread);
     domain->span = domain->spread.cut[group_rank()];
@@ -136,6 +138,8 @@ static void destroy(yoke_domain *domain)
     runtime_wait_for(runtime, &runtime->pending, 0);
     if (runtime_stranded(runtime))
         return;
+    describe_cut(runtime);
+    recall_save(domain);
     while (domain->arrays)
         drop_array(domain);
     for (int d = 0; !domain->tiled && domain->pieces > 0 && d < domain->part_count; d++)
@@ -145,7 +149,7 @@ static void destroy(yoke_domain *domain)
     while (*link != domain)
         link = &(*link)->next;
     *link = domain->next;
-    record_shares(runtime);
+
     if (runtime->latest == domain)
         runtime->latest = NULL;
     pacer_destroy(domain->pacer);

@@ -1,22 +1,30 @@
 #include "runtime/first_cut.h"
 
 #include "runtime/capacity.h"
+#include "runtime/custom.h"
+#include "runtime/recall.h"
 
 static const double GIB = 0x1p30;
 
-static yoke_status cut_by_hand(yoke_domain *domain, enum kinds kinds, int64_t out[])
+static double sum_of(const yoke_domain *domain, const double rates[])
+{
+    double sum = 0;
+    for (int d = 0; d < domain->part_count; d++)
+        sum += rates[d];
+    return sum;
+}
+
+static yoke_status cut_by_hand(yoke_domain *domain, enum kinds kinds, const double shares[],
+                               int64_t out[])
 {
     const struct device *devices = domain->runtime->devices;
     const int64_t all = domain_grains(domain);
-    spread_guess(&domain->spread, domain->runtime, all, all);
+    spread_guess(&domain->spread, all, all, sum_of(domain, shares));
     const int64_t own = domain->spread.proposed[group_rank()];
     struct speed speeds[MOST_DEVICES];
-    double shares[MOST_DEVICES];
     int64_t capacity[MOST_DEVICES];
-    for (int d = 0; d < domain->part_count; d++) {
-        shares[d] = devices[d].share;
+    for (int d = 0; d < domain->part_count; d++)
         capacity[d] = own;
-    }
     split_by_rates(own, domain->part_count, shares, capacity, speeds, out);
 
     const double grain = capacity_grain_bytes(domain) / GIB;
@@ -44,14 +52,14 @@ static void leave_none_out(const yoke_domain *domain, int count, const int64_t c
     }
 }
 
-static yoke_status cut_among_ranks(yoke_domain *domain, enum kinds kinds)
+static yoke_status cut_among_ranks(yoke_domain *domain, enum kinds kinds, double rate)
 {
     struct spread *spread = &domain->spread;
     const int64_t all = domain_grains(domain);
     int64_t capacity[MOST_DEVICES];
     /* First without spilling. */
-    if (spread_guess(spread, domain->runtime, all, capacity_for(domain, kinds, 0, capacity)) ||
-        spread_guess(spread, domain->runtime, all, capacity_for(domain, kinds, all, capacity))) {
+    if (spread_guess(spread, all, capacity_for(domain, kinds, 0, capacity), rate) ||
+        spread_guess(spread, all, capacity_for(domain, kinds, all, capacity), rate)) {
         leave_none_out(domain, group_size(), spread->capacity, spread->proposed);
         return YOKE_OK;
     }
@@ -65,19 +73,25 @@ static yoke_status cut_among_ranks(yoke_domain *domain, enum kinds kinds)
                      grain * (double)domain->spec.count / (double)domain->spec.grain, grain * room);
 }
 
-yoke_status first_cut(yoke_domain *domain, enum kinds kinds, int64_t out[])
+yoke_status first_cut(yoke_domain *domain, enum kinds kinds, bool in_earnest, int64_t out[])
 {
-    if (domain->runtime->hand_split)
-        return world_agree(GROUP_RANKS, cut_by_hand(domain, kinds, out));
-    YOKE_TRY(cut_among_ranks(domain, kinds));
+    yoke_runtime *runtime = domain->runtime;
+    double rates[MOST_DEVICES] = {0};
+    for (int d = 0; d < domain->part_count; d++)
+        rates[d] = runtime->hand_split ? runtime->devices[d].share : runtime->devices[d].guess;
+    if (runtime->hand_split)
+        return world_agree(GROUP_RANKS, cut_by_hand(domain, kinds, rates, out));
+    if (in_earnest)
+        recall_first_cut(domain, rates);
+    YOKE_TRY(cut_among_ranks(domain, kinds, sum_of(domain, rates)));
 
     const int64_t own = domain->spread.proposed[group_rank()];
     struct speed speeds[MOST_DEVICES];
-    double rates[MOST_DEVICES];
     int64_t capacity[MOST_DEVICES];
     capacity_for(domain, kinds, own, capacity);
-    for (int d = 0; d < domain->part_count; d++)
-        rates[d] = domain->runtime->devices[d].guess;
+    if (in_earnest && runtime->scheduler.custom &&
+        custom_split(domain, NULL, 0, own, capacity, out))
+        return YOKE_OK;
     split_by_rates(own, domain->part_count, rates, capacity, speeds, out);
     leave_none_out(domain, domain->part_count, capacity, out);
     return YOKE_OK;

@@ -28,8 +28,20 @@ int gpu_survey(struct gpu_card cards[], int most, char *notice, size_t size);
 yoke_status gpu_open(int number, struct gpu **out, uint64_t *memory, bool *can_spill);
 void gpu_close(struct gpu *gpu);
 
+/** Wait for what has been launched on the worker's stream. */
+void gpu_drain(void);
+
 /** Launch a program on StarPU's stream. If preparing it took a while, `start` is moved on. */
 yoke_status gpu_run(struct gpu *gpu, const struct program *program, double *start);
+
+/** Once the oldest `timed` program not yet asked about has finished: when it began and ended on the
+ *  GPU, by clock_seconds(). On a failure `times` is left alone. */
+void gpu_times(struct gpu *gpu, double times[2]);
+
+/* On any thread, with or without a GPU: a named range, for NVIDIA's profilers. */
+
+void gpu_range_begin(const char *name);
+void gpu_range_end(void);
 
 /* On any thread; addresses and sizes are multiples of 2 MiB: */
 

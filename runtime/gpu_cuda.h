@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-enum { KEPT_GRAPHS = 8, KEPT_CODELETS = 256, TILES_IN_FLIGHT = 3 };
+enum { KEPT_GRAPHS = 8, KEPT_CODELETS = 256, TILES_IN_FLIGHT = 3, MARKS = 16 };
 
 /** Passes of a program, recorded for replay. */
 struct graph {
@@ -32,6 +32,11 @@ struct gpu {
     /* For trips; made at the first. */
     cudaStream_t loads, stores;
     cudaEvent_t handover, stored[TILES_IN_FLIGHT];
+    /* For timed programs; made at the first. */
+    cudaEvent_t marks[MARKS]; /**< a ring, with two for each program in flight */
+    unsigned marked, read;
+    cudaEvent_t anchor;
+    double anchor_time; /**< by clock_seconds() */
 };
 
 #define CUDA_TRY(call)                                                                             \
@@ -49,6 +54,10 @@ yoke_status gpu_launch_op(const struct gpu *gpu, const struct op *op, cudaStream
 /** Launch a program of windows and calls, in trips. */
 yoke_status gpu_run_trips(struct gpu *gpu, const struct program *program, cudaStream_t stream);
 void gpu_close_trips(struct gpu *gpu);
+
+/** Call before and after launching a timed program. */
+yoke_status gpu_mark(struct gpu *gpu, cudaStream_t stream);
+void gpu_close_marks(struct gpu *gpu);
 
 /** Load the runtime's kernels, which fails if they were not built for this card. */
 cudaError_t gpu_load_kernels(void);

@@ -1,4 +1,4 @@
-/* The GPU interface of a build without CUDA: it finds none, so no other call is reached. */
+/* The GPU interface of a build without CUDA: it finds none, so most calls are never reached. */
 #include "runtime/gpu.h"
 
 #include <stdio.h>
@@ -31,6 +31,24 @@ yoke_status gpu_run(struct gpu *gpu, const struct program *program, double *star
 {
     (void)gpu, (void)program, (void)start;
     return YOKE_FAIL(YOKE_ERR_RUN, "Yoke was built without CUDA");
+}
+
+void gpu_drain(void)
+{
+}
+
+void gpu_times(struct gpu *gpu, double times[2])
+{
+    (void)gpu, (void)times;
+}
+
+void gpu_range_begin(const char *name)
+{
+    (void)name;
+}
+
+void gpu_range_end(void)
+{
 }
 
 char *gpu_reserve(const struct gpu *gpu, size_t bytes)

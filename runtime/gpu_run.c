@@ -17,9 +17,11 @@ yoke_status gpu_launch_op(const struct gpu *gpu, const struct op *op, cudaStream
         call.args = op->args;
         call.stream = stream;
         call.scratch = gpu->scratch;
-        op->codelet->cuda(&call);
+        gpu_range_begin(call.codelet->name);
+        call.codelet->cuda(&call);
+        gpu_range_end();
         const cudaError_t error = cudaGetLastError();
-        YOKE_REQUIRE(error == cudaSuccess, YOKE_ERR_RUN, "%s: %s", op->codelet->name,
+        YOKE_REQUIRE(error == cudaSuccess, YOKE_ERR_RUN, "%s: %s", op->call.codelet->name,
                      cudaGetErrorString(error));
     } else if (op->kind == OP_COPY) {
         CUDA_TRY(cudaMemcpyAsync(views[0].data, views[1].data, op->bytes, cudaMemcpyDeviceToDevice,
@@ -91,11 +93,11 @@ static yoke_status load_kernels(struct gpu *gpu, const struct op *op, cudaStream
                                 double *start)
 {
     for (int i = 0; i < gpu->loaded_count; i++)
-        if (gpu->loaded[i] == op->codelet)
+        if (gpu->loaded[i] == op->call.codelet)
             return YOKE_OK;
     if (gpu->loaded_count == KEPT_CODELETS)
         return YOKE_OK;
-    gpu->loaded[gpu->loaded_count++] = op->codelet;
+    gpu->loaded[gpu->loaded_count++] = op->call.codelet;
     cudaGraphExec_t graph = NULL;
     YOKE_TRY(record(gpu, &(struct program){.ops = op, .count = 1}, 1, stream, &graph));
     cudaGraphExecDestroy(graph);
@@ -103,22 +105,33 @@ static yoke_status load_kernels(struct gpu *gpu, const struct op *op, cudaStream
     return YOKE_OK;
 }
 
+void gpu_drain(void)
+{
+    cudaStreamSynchronize(starpu_cuda_get_local_stream());
+}
+
 yoke_status gpu_run(struct gpu *gpu, const struct program *program, double *start)
 {
     cudaStream_t stream = starpu_cuda_get_local_stream();
-    for (const struct op *op = program->ops; op < program->ops + program->count; op++)
-        if (op->kind == OP_CALL)
+    bool recordable = true;
+    for (const struct op *op = program->ops; op < program->ops + program->count; op++) {
+        if (op->kind == OP_CALL && op->call.codelet->unrecorded)
+            recordable = false;
+        else if (op->kind == OP_CALL)
             YOKE_TRY(load_kernels(gpu, op, stream, start));
+    }
 
     const bool trips = program->trip.depth > 0;
     int64_t left = program->loops;
     const int64_t per_graph = left / LONG_GRAPH >= REPLAYS_TO_REPAY ? LONG_GRAPH : SHORT_GRAPH;
     cudaGraphExec_t graph = NULL;
-    if (!trips && left / per_graph >= REPLAYS_TO_REPAY) {
+    if (recordable && !trips && left / per_graph >= REPLAYS_TO_REPAY) {
         YOKE_TRY(find_graph(gpu, program, per_graph, stream, &graph));
         *start = clock_seconds();
     }
 
+    if (program->timed)
+        YOKE_TRY(gpu_mark(gpu, stream));
     if (program->stretch > 1)
         gpu_launch_stamp(gpu->stamp, program->stretch, stream);
     for (; graph && left >= per_graph; left -= per_graph)
@@ -128,5 +141,5 @@ yoke_status gpu_run(struct gpu *gpu, const struct program *program, double *star
     if (program->stretch > 1)
         gpu_launch_stretch(gpu->stamp, program->stretch, stream);
     CUDA_TRY(cudaGetLastError());
-    return YOKE_OK;
+    return program->timed ? gpu_mark(gpu, stream) : YOKE_OK;
 }

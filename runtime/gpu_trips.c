@@ -30,7 +30,7 @@ static yoke_access first_access(const struct voyage *voyage, const struct op *wi
     for (int64_t number = from; number < end && number < from + voyage->calls_per_loop; number++) {
         const struct op *call = call_at(voyage, number);
         for (int v = 0; v < call->view_count; v++) {
-            const yoke_access access = call->codelet->access[v];
+            const yoke_access access = call->call.codelet->access[v];
             if (shows(call, v, window) &&
                 (!writing || access == YOKE_WRITE || access == YOKE_UPDATE))
                 return access;
@@ -42,7 +42,7 @@ static yoke_access first_access(const struct voyage *voyage, const struct op *wi
 /* Where an item lies in its window, with room for a halo before it. */
 static char *in_window(const struct voyage *voyage, const struct op *window, int64_t item)
 {
-    const size_t size = window->item_sizes[0];
+    const size_t size = window->call.item_sizes[0];
     const size_t halo = (size_t)voyage->trip.halo * size;
     return (char *)window->call.views[1].data + halo +
            ((size_t)(item + voyage->trip.halo) * size + window->bytes - halo) % window->bytes;
@@ -53,7 +53,7 @@ static yoke_status copy(const struct voyage *voyage, const struct op *window, st
 {
     if (items.count == 0)
         return YOKE_OK;
-    const int64_t size = (int64_t)window->item_sizes[0];
+    const int64_t size = (int64_t)window->call.item_sizes[0];
     char *home = (char *)window->call.views[0].data + items.first * size;
     char *visiting = in_window(voyage, window, items.first);
     CUDA_TRY(cudaMemcpyAsync(loading ? visiting : home, loading ? home : visiting,

@@ -10,7 +10,6 @@
 #include <string.h>
 
 enum {
-
     /* Only a task's own arrays can repeat, and they are declared before its many visitors. */
     REPEATABLE_BUFFERS = 64
 };
@@ -25,7 +24,6 @@ struct job {
     int64_t iteration;
     int64_t loops;
     struct trip trip;
-    double work;
     double start;
     int op_count;
     struct op ops[];
@@ -37,7 +35,7 @@ void job_begin(yoke_runtime *runtime, struct job_spec spec)
 {
     struct draft *draft = &runtime->draft;
     draft->spec = spec;
-    draft->work = 0;
+
     draft->trip = (struct trip){0};
     draft->op_count = draft->buffer_count = 0;
 }
@@ -141,8 +139,11 @@ void job_run(void *buffers[], void *argument)
         return;
 
     find_addresses(job, buffers);
-    const struct program program = {job->ops, job->op_count, job->loops,
+    const struct program program = {job->ops,
+                                    job->op_count,
+                                    job->loops,
                                     job->iteration >= device->slow_from ? device->info.slowdown : 1,
+                                    runtime->options.trace,
                                     job->trip};
     if (worker->team)
         team_run(worker->team, &program);
@@ -150,33 +151,48 @@ void job_run(void *buffers[], void *argument)
         runtime_fail(runtime, "%s: %s", device->info.name, yoke_error());
 }
 
+/* Returns the items that the job computed. */
+static double count_work(const struct job *job, int device)
+{
+    double all = 0;
+    for (const struct op *op = job->ops; op < job->ops + job->op_count; op++)
+        if (op->account) {
+            op->account[device] += op->work * (double)job->loops;
+            all += op->work * (double)job->loops;
+        }
+    return all;
+}
+
 /* Runs before the job's successors are released. A GPU runs its jobs one after another, so the
- * host's clock times them without events. */
+ * host's clock times them well enough for all but a trace. */
 static void finish(void *argument)
 {
     const struct job *job = argument;
     yoke_runtime *runtime = job->runtime;
     struct worker *worker = runtime->worker_of[starpu_worker_get_id()];
-    struct device *device = worker->device;
+    const int d = (int)(worker->device - runtime->devices);
     const double end = clock_seconds();
-    const double busy = end - fmax(job->start, worker->last_end);
+    const double start = fmax(job->start, worker->last_end);
     worker->last_end = end;
     if (!runtime->scheduler.starpu)
-        policy_done(&job->placement, worker->id, busy);
+        policy_done(&job->placement, worker->id, end - start);
+    double shown[2] = {start, end};
+    if (worker->gpu && runtime->options.trace && !runtime->failed)
+        gpu_times(worker->gpu, shown);
 
     pthread_mutex_lock(&runtime->lock);
-    device->busy += busy;
-    device->work += job->work;
+    const double work = count_work(job, d);
+    record_work(runtime, worker->device, work, start, end);
     if (job->name != COPY)
         runtime->last_end = fmax(runtime->last_end, end);
     runtime->finished++;
-    record_span(runtime, job->name, (int)(device - runtime->devices), end - busy, end);
+    record_span(runtime, job->name, d, shown[0], shown[1]);
     runtime_count_down(runtime, &runtime->pending);
     struct tally *tally = job->tally;
     if (tally) {
         /* The program's own steps take as long under any cut. */
-        tally->busy[device - runtime->devices] += job->work > 0 || job->name == COPY ? busy : 0;
-        tally->first_start = fmin(tally->first_start, end - busy);
+        tally->busy[d] += work > 0 || job->name == COPY ? end - start : 0;
+        tally->first_start = fmin(tally->first_start, start);
         tally->last_end = fmax(tally->last_end, end);
         runtime_count_down(runtime, &tally->pending);
     }
@@ -205,7 +221,7 @@ static const char *name_of(const struct draft *draft)
 {
     for (int i = 0; i < draft->op_count; i++)
         if (draft->ops[i].kind == OP_CALL)
-            return draft->ops[i].codelet->name;
+            return draft->ops[i].call.codelet->name;
     return COPY;
 }
 
@@ -227,7 +243,7 @@ static struct starpu_task *make_task(yoke_runtime *runtime, int64_t loops)
                         .iteration = runtime->iterations,
                         .loops = loops,
                         .trip = draft->trip,
-                        .work = draft->work * (double)loops,
+
                         .op_count = draft->op_count};
     memcpy(job->ops, draft->ops, op_bytes);
 
@@ -236,6 +252,10 @@ static struct starpu_task *make_task(yoke_runtime *runtime, int64_t loops)
     task->cl_arg = task->epilogue_callback_arg = job;
     task->cl_arg_free = 1;
     task->epilogue_callback_func = finish;
+    if (spec->owner && runtime->scheduler.starpu) {
+        task->execute_on_a_specific_worker = 1;
+        task->workerid = (unsigned)spec->owner->worker->id;
+    }
     if (attach_buffers(task, draft))
         return task;
     task->destroy = 0;

@@ -29,7 +29,7 @@ struct job_spec {
 
 struct draft {
     struct job_spec spec;
-    double work; /**< items computed in one pass of the list */
+
     struct trip trip;
     struct op *ops;
     int op_count, op_room;

@@ -4,8 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Sizes within a sixteenth or so of each other share their timings. */
-static int size_class(size_t size)
+int size_class(size_t size)
 {
     int shift = 0;
     while (size >> shift >= 32)

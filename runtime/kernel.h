@@ -15,6 +15,9 @@ struct kernel {
     struct cost costs[]; /**< for each worker */
 };
 
+/** Sizes within a sixteenth or so of each other share a class, and so their timings. */
+int size_class(size_t size);
+
 /** A NULL codelet stands for jobs that any worker can run. NULL if out of memory. */
 struct kernel *kernel_for(yoke_runtime *runtime, const yoke_codelet *codelet, size_t size);
 

@@ -3,6 +3,7 @@
 #include "runtime/capacity.h"
 #include "runtime/exchange.h"
 #include "runtime/first_cut.h"
+#include "runtime/record.h"
 #include "runtime/transfer.h"
 
 enum { KEPT_BYTES = 32 << 20 };
@@ -13,7 +14,7 @@ yoke_status layout_check_fit(yoke_domain *domain)
     if (domain->spec.whole)
         return capacity_check_tiles(domain);
     return domain->tiled ? world_agree(GROUP_RANKS, capacity_check_tiles(domain))
-                         : first_cut(domain, KIND_ANY, grains);
+                         : first_cut(domain, KIND_ANY, false, grains);
 }
 
 /* ---- Moving ---- */
@@ -104,6 +105,7 @@ static yoke_status move(yoke_domain *domain, enum scope scope, const int64_t gra
     /* Spilling needs main memory back from the teams, and all that a GPU's slack took. */
     const bool tight = gpus_spill(domain, grains, resident);
     YOKE_TRY(yoke_wait(runtime));
+    const double start = clock_seconds();
     for (yoke_array *array = domain->arrays; array; array = array->next) {
         if (!array->store.placed)
             continue;
@@ -118,7 +120,7 @@ static yoke_status move(yoke_domain *domain, enum scope scope, const int64_t gra
     }
     YOKE_TRY(yoke_wait(runtime));
 
-    runtime->moves += domain->version > 0 && (scope == AMONG_DEVICES || group_rank() == 0);
+    const bool first = domain->version == 0;
     adopt_cut(domain, grains, cut);
     domain->span = span;
     if (scope == AMONG_RANKS)
@@ -131,6 +133,8 @@ static yoke_status move(yoke_domain *domain, enum scope scope, const int64_t gra
         }
         exchange_reset(array, scope == AMONG_RANKS);
     }
+    if (!first)
+        record_move(runtime, start, scope == AMONG_DEVICES || group_rank() == 0);
     return runtime_status(runtime);
 }
 
@@ -159,7 +163,7 @@ yoke_status layout_migrate(yoke_domain *domain, const struct upcoming *next)
 static yoke_status cut_afresh(yoke_domain *domain, enum kinds kinds)
 {
     int64_t grains[MOST_DEVICES];
-    YOKE_TRY(first_cut(domain, kinds, grains));
+    YOKE_TRY(first_cut(domain, kinds, true, grains));
     domain->occupied = kinds;
     return move(domain, AMONG_RANKS, grains, &(struct upcoming){0});
 }

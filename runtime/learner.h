@@ -12,6 +12,8 @@ enum { LEARNERS = 8 };
 /** One kind of work. */
 struct learner {
     uint64_t signature; /**< 0 if unused */
+    uint32_t name;      /**< for a loop, a hash that is the same in every run; or 0 */
+    unsigned kinds;     /**< of the devices that can do it */
     struct balancer *balancer;
     double step_seconds; /**< expected under the present cut; 0 if unknown */
     double recent;       /**< seconds that it ran lately */

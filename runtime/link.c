@@ -19,7 +19,7 @@ yoke_status link_open(yoke_runtime *runtime)
         return YOKE_OK;
     struct link *link = calloc(1, sizeof *link + (size_t)yoke_ranks() * sizeof *link->peers);
     REQUIRE_MEMORY(link);
-    MPI_Comm_dup(MPI_COMM_WORLD, &link->comm);
+    link->comm = world_duplicate();
     /* StarPU's progress thread inherits the core. */
     hwloc_cpuset_t before = machine_visit(&runtime->machine, runtime->idle_core);
     const int result = starpu_mpi_init_comm(NULL, NULL, 0, link->comm);

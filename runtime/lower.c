@@ -2,6 +2,7 @@
 
 #include "runtime/exchange.h"
 #include "runtime/ghosts.h"
+#include "runtime/record.h"
 #include "runtime/reduce.h"
 #include "runtime/ring.h"
 
@@ -72,22 +73,30 @@ static struct visitor itself(const struct piece *piece)
     return (struct visitor){.part = piece->part, .items = piece->domain->cut[piece->part]};
 }
 
+struct op *lower_call(const yoke_task *task, struct range items, int visit)
+{
+    const yoke_domain *domain = task_domain(task);
+    struct op *op = job_add(domain->runtime, OP_CALL);
+    op->call.codelet = task->codelet;
+    op->call.first = items.first;
+    op->call.count = items.count;
+    op->call.total = domain->spec.count;
+    op->call.visit = visit;
+    op->split = !domain->spec.whole;
+    op->grain = domain->spec.grain;
+    if (task->codelet->args_size)
+        memcpy(op->args, task->args, task->codelet->args_size);
+    return op;
+}
+
 /* Call the codelet on some of the piece's items. */
 static void add_call(const struct piece *piece, struct range items, enum zone zone,
                      struct visitor visitor)
 {
     const yoke_domain *domain = piece->domain;
     const yoke_codelet *codelet = piece->task->codelet;
-    struct op *op = job_add(domain->runtime, OP_CALL);
-    op->codelet = codelet;
+    struct op *op = lower_call(piece->task, items, visitor.number);
     op->view_count = piece->array_count;
-    op->call.first = items.first;
-    op->call.count = items.count;
-    op->call.total = domain->spec.count;
-    op->call.visit = visitor.number;
-    if (codelet->args_size)
-        memcpy(op->args, piece->task->args, codelet->args_size);
-
     double work = (double)items.count;
     for (int a = 0; a < piece->array_count; a++) {
         yoke_array *array = piece->task->arrays[a];
@@ -117,11 +126,12 @@ static void add_call(const struct piece *piece, struct range items, enum zone zo
         }
         op->call.views[a].first = seen.first;
         op->call.views[a].count = seen.count;
-        op->item_sizes[a] = array->item_size;
+        op->call.item_sizes[a] = array->item_size;
     }
-    op->split = !domain->spec.whole;
-    op->grain = domain->spec.grain;
-    domain->runtime->draft.work += codelet->host ? 0 : work;
+    if (!codelet->host) {
+        op->work = work;
+        op->account = record_account(domain->runtime, codelet)->items;
+    }
 }
 
 static void add_epilogue(const struct piece *piece)
@@ -300,7 +310,7 @@ void lower_windows_into_draft(const yoke_domain *domain, struct trip trip)
         op->view_count = 2;
         op->places[0] = items;
         op->places[1] = (struct place){.slab = slab->window};
-        op->item_sizes[0] = array->item_size;
+        op->call.item_sizes[0] = array->item_size;
         op->bytes = slab->window_bytes;
     }
 }

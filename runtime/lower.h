@@ -9,6 +9,9 @@ int task_array_count(const yoke_task *task);
 /** The domain that a task computes over: that of its split arrays, or else of its first. */
 yoke_domain *task_domain(const yoke_task *task);
 
+/** Add a call to the draft job, complete but for its views. */
+struct op *lower_call(const yoke_task *task, struct range items, int visit);
+
 /** Submit the jobs of a task. */
 void lower_task(const yoke_task *task, struct tally *tally);
 

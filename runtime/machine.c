@@ -25,11 +25,12 @@ static void add_openmp_places(hwloc_cpuset_t allowed)
 }
 
 /* mpirun binds each rank to a core or a socket unasked, which suits one thread a rank. Such a
- * rank may use whatever mpirun itself may. Any other mask is the user's choice. */
+ * rank may use whatever mpirun itself may, unless there are ranks that Yoke does not know. Any
+ * other mask is the user's choice. */
 static void undo_default_binding(struct machine *machine, hwloc_cpuset_t allowed)
 {
     static const hwloc_obj_type_t UNITS[] = {HWLOC_OBJ_CORE, HWLOC_OBJ_NUMANODE, HWLOC_OBJ_PACKAGE};
-    const pid_t binder = launcher_default_binder();
+    const pid_t binder = world_is_partial() ? 0 : launcher_default_binder();
     for (size_t i = 0; binder && i < sizeof UNITS / sizeof *UNITS; i++)
         for (hwloc_obj_t unit = NULL;
              (unit = hwloc_get_next_obj_by_type(machine->topology, UNITS[i], unit));)

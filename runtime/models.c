@@ -1,5 +1,7 @@
 #include "runtime/models.h"
 
+#include "runtime/cache.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -7,31 +9,19 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
+
 #include <unistd.h>
+
+enum { LONGEST_FOLDER = 140 }; /* StarPU's own paths hold 256 bytes */
 
 /* The lock file is empty until a start has been completed. */
 static bool open_lock(struct models *models)
 {
     char path[PATH_MAX + 80];
     snprintf(path, sizeof path, "%s/%s.lock", models->folder, models->host);
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0777);
-        *slash = '/';
-    }
+    cache_make_folders(path);
     models->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     return models->lock >= 0;
-}
-
-static bool name_user_folder(struct models *models)
-{
-    const char *cache = getenv("XDG_CACHE_HOME");
-    const bool set = cache && cache[0];
-    const char *base = set ? cache : getenv("HOME");
-    /* StarPU's own paths hold 256 bytes. */
-    return base && snprintf(models->folder, sizeof models->folder, "%s%s/yoke/models", base,
-                            set ? "" : "/.cache") < 140;
 }
 
 yoke_status models_open(struct models *models, int gpus, bool temporary)
@@ -42,7 +32,7 @@ yoke_status models_open(struct models *models, int gpus, bool temporary)
     *models = (struct models){.lock = -1};
     snprintf(models->host, sizeof models->host, "%.40s-yoke%d", host, gpus);
 
-    if (temporary || !name_user_folder(models) || !open_lock(models)) {
+    if (temporary || !cache_path(models->folder, LONGEST_FOLDER, "models") || !open_lock(models)) {
         const char *base = getenv("TMPDIR");
         base = base && base[0] ? base : "/tmp";
         snprintf(models->folder, sizeof models->folder, "%s/yoke-XXXXXX", base);

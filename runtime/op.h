@@ -36,11 +36,12 @@ struct op {
     yoke_access reduction;
     int view_count;
     struct place places[YOKE_MAX_ARRAYS];
-    size_t item_sizes[YOKE_MAX_ARRAYS];
+
     unsigned follows; /**< a bit for each view that holds the items being computed */
     bool split;       /**< its items may be divided among threads */
     int64_t grain;    /**< in multiples of this */
-    const yoke_codelet *codelet;
+    double work;      /**< items computed */
+    double *account;  /**< the codelet's, for each device; or NULL */
     yoke_call call;
     alignas(16) char args[YOKE_MAX_ARGS];
 };
@@ -51,6 +52,7 @@ struct program {
     int count;
     int64_t loops;    /**< times to run the whole list */
     double stretch;   /**< the factor by which to take longer than needed */
+    bool timed;       /**< a GPU is to time it, for gpu_times() */
     struct trip trip; /**< of depth 0, unless a GPU is to run the calls in trips */
 };
 

@@ -1,6 +1,7 @@
 #include "runtime/pacer.h"
 
 #include "runtime/capacity.h"
+#include "runtime/recall.h"
 
 #include <stdlib.h>
 
@@ -22,7 +23,7 @@ enum {
 };
 
 /* One rank's timing of an epoch. */
-struct account {
+struct report {
     double seconds;
     double busiest; /* its slowest device's time for a step */
 };
@@ -35,7 +36,7 @@ struct epoch {
     uint64_t signature;
     int64_t steps, room;
     bool batched;
-    struct account account;
+    struct report report;
 };
 
 struct pacer {
@@ -45,8 +46,8 @@ struct pacer {
     int64_t opened, observed[SCOPES];
     struct learners scopes[SCOPES];
     double last_end;
-    struct account *accounts; /* of each rank */
-    double busy[];            /* for each epoch and device */
+    struct report *reports; /* of each rank */
+    double busy[];          /* for each epoch and device */
 };
 
 struct pacer *pacer_create(yoke_domain *domain)
@@ -65,8 +66,8 @@ struct pacer *pacer_create(yoke_domain *domain)
         (struct learners){.fixed = fixed, .move_seconds = 500e-6, .move_rate = 1e9 * group_size()};
     for (size_t e = 0; e < EPOCHS; e++)
         pacer->epochs[e].tally.busy = pacer->busy + e * devices;
-    pacer->accounts = calloc((size_t)group_size(), sizeof *pacer->accounts);
-    if (pacer->accounts)
+    pacer->reports = calloc((size_t)group_size(), sizeof *pacer->reports);
+    if (pacer->reports)
         return pacer;
     free(pacer);
     return NULL;
@@ -78,7 +79,7 @@ void pacer_destroy(struct pacer *pacer)
         return;
     for (enum scope scope = 0; scope < SCOPES; scope++)
         learners_free(&pacer->scopes[scope]);
-    free(pacer->accounts);
+    free(pacer->reports);
     free(pacer);
 }
 
@@ -88,6 +89,16 @@ int64_t pacer_backlog(const struct pacer *pacer)
     for (int64_t e = pacer->observed[AMONG_DEVICES]; e < pacer->opened; e++)
         steps += pacer->epochs[e % EPOCHS].steps;
     return steps;
+}
+
+const struct learner *pacer_main_learner(const struct pacer *pacer, enum scope scope)
+{
+    const struct learner *all = pacer->scopes[scope].all;
+    const struct learner *most = all;
+    for (const struct learner *learner = all; learner < all + LEARNERS; learner++)
+        if (learner->recent > most->recent)
+            most = learner;
+    return most->balancer ? most : NULL;
 }
 
 static const int64_t *grains_of(const yoke_domain *domain, enum scope scope)
@@ -139,7 +150,7 @@ static void observe_devices(struct pacer *pacer)
     /* A short batch's launch would count against it, and long ones will not have that. */
     if (epoch->batched)
         seconds = all_busy;
-    epoch->account = (struct account){seconds, busiest};
+    epoch->report = (struct report){seconds, busiest};
     /* Time spent waiting for other ranks says nothing of how to divide this one's work. */
     const double wall = domain->spread.owners > 1 ? busiest : seconds / (double)epoch->steps;
     learn(pacer, AMONG_DEVICES, epoch, tally->busy, seconds, fmax(wall, 1e-9));
@@ -148,12 +159,12 @@ static void observe_devices(struct pacer *pacer)
 static void observe_ranks(struct pacer *pacer)
 {
     const struct epoch *epoch = &pacer->epochs[pacer->observed[AMONG_RANKS]++ % EPOCHS];
-    world_gather(GROUP_RANKS, &epoch->account, sizeof epoch->account, pacer->accounts);
+    world_gather(GROUP_RANKS, &epoch->report, sizeof epoch->report, pacer->reports);
     double *busy = pacer->domain->spread.rates;
     double seconds = 0;
     for (int rank = 0; rank < group_size(); rank++) {
-        seconds = fmax(seconds, pacer->accounts[rank].seconds);
-        busy[rank] = pacer->accounts[rank].busiest;
+        seconds = fmax(seconds, pacer->reports[rank].seconds);
+        busy[rank] = pacer->reports[rank].busiest;
     }
     learn(pacer, AMONG_RANKS, epoch, busy, seconds, fmax(seconds / (double)epoch->steps, 1e-9));
 }
@@ -178,28 +189,6 @@ static uint64_t signature_of(const struct demand *demand)
     return signature;
 }
 
-static yoke_status find_learner(struct pacer *pacer, enum scope scope, uint64_t signature,
-                                struct learner **out)
-{
-    const yoke_domain *domain = pacer->domain;
-    const yoke_runtime *runtime = domain->runtime;
-    const int64_t total =
-        scope == AMONG_RANKS ? domain_grains(domain) : domain->spread.grains[group_rank()] ?: 1;
-    struct learner *learner = *out = learners_find(&pacer->scopes[scope], signature);
-    if (learner->signature == signature) {
-        balancer_resize(learner->balancer, total);
-        return YOKE_OK;
-    }
-    if (learner->signature)
-        YOKE_TRY(observe_until(pacer, scope, 0));
-    double device_rates[MOST_DEVICES];
-    double *rates = scope == AMONG_RANKS ? domain->spread.rates : device_rates;
-    for (int i = 0; i < count_of(domain, scope); i++)
-        rates[i] = scope == AMONG_RANKS ? runtime->peers[group_first() + i].guess
-                                        : runtime->devices[i].guess;
-    return learner_reset(learner, signature, total, count_of(domain, scope), rates);
-}
-
 /* ---- Moving ---- */
 
 static yoke_status move(struct pacer *pacer, enum scope scope, struct learner *learner,
@@ -218,6 +207,36 @@ static yoke_status move(struct pacer *pacer, enum scope scope, struct learner *l
     const double seconds = clock_seconds() - start;
     learners_moved(&pacer->scopes[scope], learner, grains, bytes,
                    scope == AMONG_RANKS ? world_max(GROUP_RANKS, seconds) : seconds);
+    return YOKE_OK;
+}
+
+static yoke_status find_learner(struct pacer *pacer, enum scope scope, const struct demand *demand,
+                                struct learner **out)
+{
+    const uint64_t signature = signature_of(demand);
+    yoke_domain *domain = pacer->domain;
+    const yoke_runtime *runtime = domain->runtime;
+    const int64_t total =
+        scope == AMONG_RANKS ? domain_grains(domain) : domain->spread.grains[group_rank()] ?: 1;
+    struct learner *learner = *out = learners_find(&pacer->scopes[scope], signature);
+    if (learner->signature == signature) {
+        balancer_resize(learner->balancer, total);
+        return YOKE_OK;
+    }
+    if (learner->signature)
+        YOKE_TRY(observe_until(pacer, scope, 0));
+    double device_rates[MOST_DEVICES];
+    double *rates = scope == AMONG_RANKS ? domain->spread.rates : device_rates;
+    for (int i = 0; i < count_of(domain, scope); i++)
+        rates[i] = scope == AMONG_RANKS ? runtime->peers[group_first() + i].guess
+                                        : runtime->devices[i].guess;
+    YOKE_TRY(learner_reset(learner, signature, total, count_of(domain, scope), rates));
+    learner->name = recall_name(demand);
+    learner->kinds = demand->next.kinds;
+
+    int64_t grains[MOST_DEVICES];
+    if (scope == AMONG_DEVICES && recall_loop(domain, &pacer->scopes[scope], demand, grains))
+        return move(pacer, scope, learner, demand, grains);
     return YOKE_OK;
 }
 
@@ -288,7 +307,7 @@ static yoke_status open_epoch(struct pacer *pacer, const struct demand *demand, 
         domain->occupied = kinds;
     struct epoch epoch = {.first = demand->next.tasks[0].codelet, .signature = signature};
     for (int scope = (int)pacer->widest; scope >= 0; scope--) {
-        YOKE_TRY(find_learner(pacer, (enum scope)scope, signature, &epoch.learners[scope]));
+        YOKE_TRY(find_learner(pacer, (enum scope)scope, demand, &epoch.learners[scope]));
         YOKE_TRY(rebalance(pacer, (enum scope)scope, epoch.learners[scope], demand));
         epoch.versions[scope] = version_of(domain, (enum scope)scope);
     }

@@ -1,6 +1,7 @@
 #include "runtime/rebalance.h"
 
 #include "runtime/capacity.h"
+#include "runtime/custom.h"
 
 static const double SPILL_BYTES_PER_SECOND = 2e9; /* of a move that must pin main memory */
 
@@ -44,6 +45,8 @@ bool rebalance_devices(const yoke_domain *domain, struct learners *learners,
     struct outlook outlook = {.items = domain->grains, .capacity = capacity, .streamed = streamed};
     capacity_resident(domain, demand->next.kinds, resident);
     capacity_for(domain, demand->next.kinds, own, capacity);
+    if (domain->runtime->scheduler.custom)
+        return custom_split(domain, learner, demand->steps, own, capacity, out);
     for (int d = 0; d < domain->part_count; d++) {
         const struct device *device = &domain->runtime->devices[d];
         streamed[d] = 0;

@@ -1,95 +1,97 @@
 #include "runtime/record.h"
 
-#include "runtime/domain.h"
-#include "runtime/engine.h"
-
 #include <stdlib.h>
+#include <string.h>
+
+static const double FIRST_PERIOD = 0x1p-16;
+enum { RECENT_SPANS = 512 };
+
+yoke_status record_open(yoke_runtime *runtime)
+{
+    runtime->period = FIRST_PERIOD;
+    runtime->spans =
+        calloc(runtime->options.trace ? YOKE_MAX_SPANS : RECENT_SPANS, sizeof(yoke_span));
+    REQUIRE_MEMORY(runtime->spans);
+    return YOKE_OK;
+}
+
+void record_close(yoke_runtime *runtime)
+{
+    while (runtime->accounts) {
+        struct account *next = runtime->accounts->next;
+        free(runtime->accounts);
+        runtime->accounts = next;
+    }
+    free(runtime->described);
+    free(runtime->described_work);
+    free(runtime->spans);
+}
+
+struct account *record_account(yoke_runtime *runtime, const yoke_codelet *codelet)
+{
+    static struct account stand_in;
+    struct account **link = &runtime->accounts;
+    while (*link && (*link)->codelet != codelet)
+        link = &(*link)->next;
+    if (!*link && (*link = calloc(1, sizeof **link)))
+        (*link)->codelet = codelet;
+    if (!*link)
+        runtime_fail(runtime, "out of memory");
+    return *link ?: &stand_in;
+}
 
 void record_span(yoke_runtime *runtime, const char *name, int device, double start, double end)
 {
-    if (!runtime->spans || runtime->first_submit == 0 || runtime->span_count == YOKE_MAX_SPANS)
+    if (runtime->first_submit == 0 || runtime->span_count == YOKE_MAX_SPANS)
         return;
+    if (!runtime->options.trace && runtime->span_count == RECENT_SPANS) {
+        runtime->span_count /= 2;
+        memcpy(runtime->spans, runtime->spans + RECENT_SPANS / 2,
+               RECENT_SPANS / 2 * sizeof(yoke_span));
+    }
     yoke_span *span = &runtime->spans[runtime->span_count++];
     *span = (yoke_span){.device = device,
                         .start = start - runtime->first_submit,
                         .end = end - runtime->first_submit};
-    snprintf(span->name, sizeof span->name, "%s", name);
+    memcpy(span->name, name, strnlen(name, sizeof span->name - 1));
 }
 
-void record_shares(yoke_runtime *runtime)
+void record_move(yoke_runtime *runtime, double start, bool own)
 {
-    const yoke_domain *latest = runtime->latest;
-    for (int d = 0; latest && d < runtime->device_count; d++)
-        runtime->devices[d].info.final_share =
-            latest->tiled
-                ? NAN
-                : (double)latest->cut[d].count / (double)latest->spec.count / runtime->groups;
+    const double end = clock_seconds();
+    runtime->moves += own;
+    runtime->moving_seconds += runtime->first_submit > 0 ? end - start : 0;
+    pthread_mutex_lock(&runtime->lock);
+    record_span(runtime, "move", -1, start, end);
+    pthread_mutex_unlock(&runtime->lock);
 }
 
-/* Main memory's traffic is put down to the last team, whose piece borders the GPUs'. */
-static yoke_device_info *device_at_node(yoke_runtime *runtime, int node)
+void record_coarsen(yoke_runtime *runtime)
 {
-    for (int d = runtime->device_count - 1; d >= 0; d--)
-        if ((int)engine_node(&runtime->devices[d]) == node)
-            return &runtime->devices[d].info;
-    return NULL;
-}
-
-static void collect_traffic(yoke_runtime *runtime)
-{
-    for (int bus = 0; bus < starpu_bus_get_count(); bus++) {
-        struct starpu_profiling_bus_info traffic;
-        starpu_bus_get_profiling_info(bus, &traffic); /* This resets the count. */
-        yoke_device_info *from = device_at_node(runtime, starpu_bus_get_src(bus));
-        yoke_device_info *to = device_at_node(runtime, starpu_bus_get_dst(bus));
-        if (from)
-            from->bytes_out += (uint64_t)traffic.transferred_bytes;
-        if (to)
-            to->bytes_in += (uint64_t)traffic.transferred_bytes;
+    runtime->period *= 2;
+    for (int d = 0; d < runtime->device_count; d++) {
+        double *history = runtime->devices[d].info.history;
+        for (size_t p = 0; p < YOKE_PERIODS; p++)
+            history[p] = p < YOKE_PERIODS / 2 ? history[2 * p] + history[2 * p + 1] : 0;
     }
 }
 
-static yoke_device_info describe_device(const yoke_runtime *runtime, int d, double all_work)
+void record_work(yoke_runtime *runtime, struct device *device, double items, double start,
+                 double end)
 {
-    const struct device *device = &runtime->devices[d];
-    yoke_device_info info = device->info;
-    info.work_share = all_work > 0 ? device->work / all_work : 0;
-    info.busy_seconds = device->busy / device->workers;
-    info.spilled = device->spilled;
-    return info;
-}
-
-yoke_status yoke_describe(yoke_runtime *runtime, yoke_run_info *out)
-{
-    YOKE_TRY(yoke_wait(runtime));
-    collect_traffic(runtime);
-    record_shares(runtime);
-    enum { WORK, TASKS, MOVES, SUMS };
-    double sums[SUMS] = {[TASKS] = (double)runtime->finished, [MOVES] = (double)runtime->moves};
-    for (int d = 0; d < runtime->device_count; d++)
-        sums[WORK] += runtime->devices[d].work;
-    yoke_combine(sums, SUMS, YOKE_SUM);
-
-    int count = runtime->device_count;
-    yoke_device_info *own = calloc((size_t)count, sizeof *own);
-    REQUIRE_MEMORY(own);
-    for (int d = 0; d < count; d++)
-        own[d] = describe_device(runtime, d, sums[WORK]);
-    free(runtime->described);
-    runtime->described = world_join_lists(ALL_RANKS, own, sizeof *own, &count);
-    free(own);
-    REQUIRE_MEMORY(runtime->described);
-
-    *out = (yoke_run_info){
-        .scheduler = runtime->scheduler.name,
-        .notice = runtime->notice[0] ? runtime->notice : NULL,
-        .started = runtime->first_submit,
-        .seconds = world_max(ALL_RANKS, fmax(0, runtime->last_end - runtime->first_submit)),
-        .tasks = (int64_t)sums[TASKS],
-        .moves = (int64_t)sums[MOVES],
-        .device_count = count,
-        .devices = runtime->described,
-        .span_count = runtime->span_count,
-        .spans = runtime->spans};
-    return YOKE_OK;
+    device->busy += end - start;
+    if (items == 0)
+        return;
+    device->work += items;
+    while (end - runtime->first_submit >= YOKE_PERIODS * runtime->period)
+        record_coarsen(runtime);
+    const double from = (start - runtime->first_submit) / runtime->period;
+    const double to = (end - runtime->first_submit) / runtime->period;
+    double left = items;
+    for (int p = (int)from; p < (int)to; p++) {
+        const double part = items * (p + 1 - fmax(from, p)) / (to - from);
+        device->info.history[p] += part;
+        left -= part;
+    }
+    device->info.history[(int)to] += fmax(0, left);
 }

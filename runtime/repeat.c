@@ -3,6 +3,7 @@
 #include "runtime/lower.h"
 #include "runtime/pacer.h"
 #include "runtime/submit.h"
+#include "runtime/verify.h"
 
 enum { MOST_TASKS = 1024, SWAPS = YOKE_MAX_ARRAYS / 2 };
 
@@ -127,8 +128,11 @@ static yoke_status submit_iterations(struct repeat *repeat, int64_t *count)
     const yoke_loop *loop = repeat->loop;
     const yoke_domain *domain = repeat->domain;
     struct tally *tally = NULL;
-    if (domain && repeat->demand.next.kinds) {
+    const int64_t unchecked = verify_interval(loop);
+    if (domain && repeat->demand.next.kinds && unchecked > 0) {
+        *count = *count < unchecked ? *count : unchecked;
         YOKE_TRY(pacer_admit(domain->pacer, &repeat->demand, count, &tally));
+        verify_count(loop, *count);
         find_a_core(repeat);
         if (demand_is_batched(&repeat->demand, domain)) {
             /* After two iterations every swapped array is back in its place. */
@@ -143,7 +147,8 @@ static yoke_status submit_iterations(struct repeat *repeat, int64_t *count)
         for (int t = 0; t < loop->task_count; t++) {
             if (tally)
                 lower_task(&loop->tasks[t], tally);
-            else /* Nothing is split, or no one kind of device can run every task. */
+            else /* Nothing is split, no one kind of device can run every task, or a check is due.
+                  */
                 YOKE_TRY(yoke_submit(&loop->tasks[t]));
         }
         swap_arrays(loop);

@@ -6,6 +6,7 @@
 #include "runtime/engine.h"
 #include "runtime/kernel.h"
 #include "runtime/link.h"
+#include "runtime/record.h"
 #include "runtime/sharing.h"
 #include "runtime/transfer.h"
 
@@ -19,27 +20,16 @@ double clock_seconds(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-const char *yoke_scheduler_name(int index, const char **summary)
-{
-    struct scheduler scheduler;
-    if (!scheduler_at(index, &scheduler))
-        return NULL;
-    if (summary)
-        *summary = scheduler.summary;
-    return scheduler.name;
-}
-
 static yoke_status start(yoke_runtime *runtime, const yoke_options *options)
 {
     YOKE_TRY(world_agree(ALL_RANKS, machine_open(&runtime->machine)));
     world_divide(runtime->groups = 1);
     YOKE_TRY(share_cores(&runtime->machine));
     YOKE_TRY(devices_plan(runtime, options));
+    YOKE_TRY(world_agree(ALL_RANKS, record_open(runtime)));
     YOKE_TRY(world_agree(ALL_RANKS, engine_start(runtime)));
     YOKE_TRY(link_open(runtime));
     transfer_open(runtime);
-    runtime->spans = options->trace ? calloc(YOKE_MAX_SPANS, sizeof(yoke_span)) : NULL;
-    REQUIRE_MEMORY(runtime->spans || !options->trace);
     return YOKE_OK;
 }
 
@@ -81,9 +71,9 @@ static void stop(yoke_runtime *runtime)
     pthread_mutex_destroy(&runtime->lock);
     free(runtime->devices);
     free(runtime->workers);
-    free(runtime->described);
+
     free(runtime->peers);
-    free(runtime->spans);
+    record_close(runtime);
     free(runtime);
     world_occupy(false);
 }

@@ -29,7 +29,7 @@ enum kinds { KIND_CPU = 1, KIND_GPU = 2, KIND_ANY = 3 };
 struct peer {
     int teams, gpus;
     bool helper;
-    double guess, share;
+    double guess;
 };
 
 /** What a rank's split is among. Teams come first, then GPUs. */
@@ -46,7 +46,7 @@ struct device {
     uint64_t held;     /**< bytes of slabs, in its own memory */
     uint64_t spilled;  /**< and in main memory */
     atomic_int pieces; /**< domains that it owns a piece of */
-    double work;       /**< items computed */
+    double work;       /**< items computed; `info.history` counts items too */
     double busy;       /**< seconds, summed over its workers */
 };
 
@@ -75,6 +75,7 @@ struct yoke_runtime {
     yoke_options options; /**< its strings are not kept */
     struct scheduler scheduler;
     bool hand_split;
+    uint32_t settings; /**< a hash of the options that all ranks share */
     struct machine machine;
     char notice[MESSAGE_BYTES];
 
@@ -105,7 +106,11 @@ struct yoke_runtime {
     int64_t iterations; /**< of all loops so far */
     int64_t moves;
     double first_submit;
+    double moving_seconds;
+    bool recalled;
+    struct account *accounts;
     yoke_device_info *described;
+    yoke_work *described_work;
 
     /* Workers write what follows, and the devices' and epochs' totals, under the lock. */
     pthread_mutex_t lock;
@@ -113,7 +118,8 @@ struct yoke_runtime {
     int64_t pending; /**< jobs and messages submitted and not finished */
     int64_t finished;
     double last_end;
-    yoke_span *spans; /**< NULL if no timeline is kept */
+    double period; /**< of the devices' histories */
+    yoke_span *spans;
     int span_count;
     atomic_bool failed;
     char failure[MESSAGE_BYTES];

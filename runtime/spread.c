@@ -28,14 +28,10 @@ void spread_close(struct spread *spread)
     free(spread->speeds);
 }
 
-bool spread_guess(struct spread *spread, const yoke_runtime *runtime, int64_t grains,
-                  int64_t capacity)
+bool spread_guess(struct spread *spread, int64_t grains, int64_t capacity, double rate)
 {
     world_gather(GROUP_RANKS, &capacity, sizeof capacity, spread->capacity);
-    for (int rank = 0; rank < group_size(); rank++) {
-        const struct peer *peer = &runtime->peers[group_first() + rank];
-        spread->rates[rank] = runtime->hand_split ? peer->share : peer->guess;
-    }
+    world_gather(GROUP_RANKS, &rate, sizeof rate, spread->rates);
     return split_by_rates(grains, group_size(), spread->rates, spread->capacity, spread->speeds,
                           spread->proposed);
 }

@@ -26,10 +26,9 @@ struct spread {
 bool spread_open(struct spread *spread);
 void spread_close(struct spread *spread);
 
-/** Propose a division by the shares given by hand, or else by the guessed speeds. `capacity` is
- *  this rank's, and all must call. False if the grains do not fit. */
-bool spread_guess(struct spread *spread, const yoke_runtime *runtime, int64_t grains,
-                  int64_t capacity);
+/** Propose a division by the ranks' rates. `capacity` and `rate` are this rank's, and all must
+ *  call. False if the grains do not fit. */
+bool spread_guess(struct spread *spread, int64_t grains, int64_t capacity, double rate);
 
 /** Fill in `proposed_cut`. */
 void spread_lay_out(struct spread *spread, const yoke_domain_spec *spec);

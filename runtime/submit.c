@@ -1,7 +1,9 @@
 #include "runtime/submit.h"
 
+#include "runtime/foreign.h"
 #include "runtime/lower.h"
 #include "runtime/pacer.h"
+#include "runtime/verify.h"
 
 enum { LARGEST_VISITOR = 1 << 30 }; /* bytes; it must travel as one message */
 
@@ -59,6 +61,7 @@ yoke_status task_check(const yoke_task *task, enum kinds *kinds)
     }
     for (int a = 0; a < count; a++)
         YOKE_TRY(check_array(task, a));
+    YOKE_TRY(foreign_check(task));
 
     const yoke_runtime *runtime = task->arrays[0]->domain->runtime;
     if (codelet->host) {
@@ -117,6 +120,7 @@ yoke_status yoke_submit(const yoke_task *task)
     struct demand demand = {.next = {task, 1, KIND_ANY}, .steps = 1};
     YOKE_TRY(task_check(task, &demand.next.kinds));
     YOKE_TRY(tasks_prepare(task, 1, demand.next.kinds));
+    YOKE_TRY(verify_task(task));
     const yoke_domain *domain = task_domain(task);
     struct tally *tally = NULL;
     int64_t steps = 1;

@@ -1,6 +1,7 @@
 #include "runtime/team.h"
 
 #include "partition/split.h"
+#include "runtime/gpu.h"
 #include "sched/policy.h"
 
 #include <omp.h>
@@ -98,7 +99,7 @@ static void call_slice(const struct op *op, int slice, int slices, struct partia
     call.slice = slice;
     call.slices = slices;
     struct range part = {0, call.count};
-    if (!op->codelet->sliced) {
+    if (!op->call.codelet->sliced) {
         part = part_of(grains_in(op), slice, slices);
         part = range_overlap((struct range){part.first * op->grain, part.count * op->grain},
                              (struct range){0, call.count});
@@ -108,24 +109,24 @@ static void call_slice(const struct op *op, int slice, int slices, struct partia
     for (int v = 0; v < op->view_count; v++) {
         yoke_view *view = &call.views[v];
         if (op->follows >> v & 1)
-            *view = (yoke_view){(char *)view->data + (size_t)part.first * op->item_sizes[v],
+            *view = (yoke_view){(char *)view->data + (size_t)part.first * op->call.item_sizes[v],
                                 call.first, call.count};
-        else if (is_reduction(op->codelet->access[v]))
+        else if (is_reduction(op->call.codelet->access[v]))
             view->data = partials->values[v];
     }
     if (call.count > 0)
-        op->codelet->cpu(&call);
+        op->call.codelet->cpu(&call);
 }
 
 static bool is_shared(const struct op *op)
 {
-    return op->kind == OP_CALL ? op->split || op->codelet->sliced : op->bytes > SERIAL_BYTES;
+    return op->kind == OP_CALL ? op->split || op->call.codelet->sliced : op->bytes > SERIAL_BYTES;
 }
 
 static bool reduces(const struct op *op)
 {
     for (int v = 0; v < op->view_count; v++)
-        if (is_reduction(op->codelet->access[v]))
+        if (is_reduction(op->call.codelet->access[v]))
             return true;
     return false;
 }
@@ -133,11 +134,11 @@ static bool reduces(const struct op *op)
 /* One slice for each thread, so that a sum is the same in every run. */
 static void call_evenly(struct team *team, const struct op *op, int thread, int threads)
 {
-    const yoke_access *access = op->codelet->access;
+    const yoke_access *access = op->call.codelet->access;
     struct partials *own = &team->members[thread].partials;
     for (int v = 0; v < op->view_count; v++)
         if (is_reduction(access[v]))
-            reset(own->values[v], op->item_sizes[v], access[v]);
+            reset(own->values[v], op->call.item_sizes[v], access[v]);
     if (is_shared(op) || thread == 0)
         call_slice(op, thread, is_shared(op) ? threads : 1, own);
     if (!reduces(op))
@@ -146,8 +147,8 @@ static void call_evenly(struct team *team, const struct op *op, int thread, int 
     barrier(team, threads);
     for (int v = 0; thread == 0 && v < op->view_count; v++)
         for (int t = 0; is_reduction(access[v]) && t < threads; t++)
-            combine(op->call.views[v].data, team->members[t].partials.values[v], op->item_sizes[v],
-                    access[v]);
+            combine(op->call.views[v].data, team->members[t].partials.values[v],
+                    op->call.item_sizes[v], access[v]);
 }
 
 /* Cores run at unequal speeds on a busy machine. So each thread works through a few slices of its
@@ -155,7 +156,7 @@ static void call_evenly(struct team *team, const struct op *op, int thread, int 
 static void call_stealing(struct team *team, const struct op *op, int thread, int threads)
 {
     const double fit = ceil((double)grains_in(op) / threads);
-    const int each = op->codelet->sliced ? MOST_SLICES : (int)fmin(MOST_SLICES, fit);
+    const int each = op->call.codelet->sliced ? MOST_SLICES : (int)fmin(MOST_SLICES, fit);
     team->members[thread].stolen = 0;
     team->members[thread].left = each;
     for (int i = 0; team->members[thread].left-- > 0; i++)
@@ -173,7 +174,9 @@ static void run_op(struct team *team, const struct op *op, int thread, int threa
     const char *from = op->call.views[1].data;
     if (op->kind == OP_CALL) {
         const bool evenly = brief || threads == 1 || !is_shared(op) || reduces(op);
+        gpu_range_begin(op->call.codelet->name);
         (evenly ? call_evenly : call_stealing)(team, op, thread, threads);
+        gpu_range_end();
     } else if (op->kind == OP_COPY || op->kind == OP_ZERO) {
         const struct range part = part_of((int64_t)op->bytes, thread, threads);
         if (op->kind == OP_COPY)

@@ -33,9 +33,8 @@ struct end {
     int rank;
 };
 
-/* Copy between the program's memory and a StarPU buffer, once the buffer's jobs are done. */
-static void copy_with_host(yoke_runtime *runtime, starpu_data_handle_t buffer, size_t offset,
-                           char *host, size_t bytes, enum starpu_data_access_mode mode)
+void transfer_with_host(yoke_runtime *runtime, starpu_data_handle_t buffer, size_t offset,
+                        char *host, size_t bytes, enum starpu_data_access_mode mode)
 {
     /* A dropped job may have left the buffer with no contents to fetch. */
     if (runtime->failed || !host)
@@ -99,8 +98,8 @@ static void stage(yoke_array *array, struct end end, int64_t first, struct range
     if (end.cut)
         copy_with_parts(array, end.cut, first, bytes, buffer, packing);
     else if (end.host)
-        copy_with_host(runtime, buffer, 0, end.host + bytes.first, (size_t)bytes.count,
-                       packing ? STARPU_W : STARPU_R);
+        transfer_with_host(runtime, buffer, 0, end.host + bytes.first, (size_t)bytes.count,
+                           packing ? STARPU_W : STARPU_R);
     else
         (packing ? link_receive : link_hand_over)(runtime, buffer, end.rank);
 }
@@ -183,10 +182,10 @@ static void serve_own(const struct request *request)
             continue;
         const int64_t skipped = items.first - domain->cut[part].first + domain->spec.halo;
         if (domain->tiled)
-            copy_with_host(domain->runtime, array->store.parts[part].data,
-                           (size_t)skipped * array->item_size, host_end(request, items).host,
-                           (size_t)items.count * array->item_size,
-                           request->write ? STARPU_RW : STARPU_R);
+            transfer_with_host(domain->runtime, array->store.parts[part].data,
+                               (size_t)skipped * array->item_size, host_end(request, items).host,
+                               (size_t)items.count * array->item_size,
+                               request->write ? STARPU_RW : STARPU_R);
         else
             serve(request, (struct end){.cut = domain->cut}, host_end(request, items), items);
     }

@@ -3,7 +3,6 @@
 #include "runtime/launcher.h"
 #include "runtime/runtime.h"
 
-#include <mpi.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -15,6 +14,7 @@ enum { SILENT_SECONDS = 30, LARGEST_MESSAGE = 1 << 30 };
 
 static struct {
     bool joined, occupied;
+    bool partial; /* some of the ranks that were launched are not among them */
     int rank[CIRCLES], size[CIRCLES];
     MPI_Comm circles[CIRCLES];
     MPI_Comm alarms;
@@ -53,6 +53,37 @@ static void count_circles(void)
     }
 }
 
+yoke_status yoke_join_communicator(MPI_Comm communicator)
+{
+    int started = 0;
+    int size = 0;
+    int launched = 0;
+    int threading = 0;
+    MPI_Initialized(&started);
+    YOKE_REQUIRE(started && communicator != MPI_COMM_NULL, YOKE_ERR_INPUT,
+                 "start MPI first, and give a communicator that this rank is in");
+    YOKE_REQUIRE(!world.occupied, YOKE_ERR_INPUT, "the ranks cannot change while a runtime runs");
+    MPI_Comm_size(communicator, &size);
+    MPI_Comm_size(MPI_COMM_WORLD, &launched);
+    MPI_Query_thread(&threading);
+    YOKE_REQUIRE(threading == MPI_THREAD_MULTIPLE || size == 1, YOKE_ERR_INPUT,
+                 "Yoke needs MPI to be started with MPI_THREAD_MULTIPLE");
+
+    for (enum circle circle = ALL_RANKS; world.joined && circle < CIRCLES; circle++)
+        MPI_Comm_free(&world.circles[circle]);
+    if (world.joined)
+        MPI_Comm_free(&world.alarms);
+    MPI_Comm_dup(communicator, &world.circles[ALL_RANKS]);
+    MPI_Comm_dup(communicator, &world.alarms);
+    MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
+                        &world.circles[HOST_RANKS]);
+    MPI_Comm_dup(communicator, &world.circles[GROUP_RANKS]);
+    count_circles();
+    world.joined = true;
+    world.partial = size < launched;
+    return YOKE_OK;
+}
+
 yoke_status yoke_join(void)
 {
     const struct launch launch = launcher_read();
@@ -70,19 +101,19 @@ yoke_status yoke_join(void)
                  "%d copies were started, but MPI cannot connect them; use srun --mpi=pmix, or the "
                  "mpirun of the Open MPI that Yoke was built with",
                  launch.ranks);
-    int threading = 0;
-    MPI_Query_thread(&threading);
-    YOKE_REQUIRE(threading == MPI_THREAD_MULTIPLE, YOKE_ERR_INPUT,
-                 "Yoke needs MPI to be started with MPI_THREAD_MULTIPLE");
+    return yoke_join_communicator(MPI_COMM_WORLD);
+}
 
-    MPI_Comm_dup(MPI_COMM_WORLD, &world.circles[ALL_RANKS]);
-    MPI_Comm_dup(MPI_COMM_WORLD, &world.alarms);
-    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
-                        &world.circles[HOST_RANKS]);
-    MPI_Comm_dup(MPI_COMM_WORLD, &world.circles[GROUP_RANKS]);
-    count_circles();
-    world.joined = true;
-    return YOKE_OK;
+bool world_is_partial(void)
+{
+    return world.partial;
+}
+
+MPI_Comm world_duplicate(void)
+{
+    MPI_Comm copy = MPI_COMM_NULL;
+    MPI_Comm_dup(world.circles[ALL_RANKS], &copy);
+    return copy;
 }
 
 int world_divide(int groups)

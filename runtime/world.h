@@ -4,7 +4,7 @@
 #ifndef YOKE_WORLD_H
 #define YOKE_WORLD_H
 
-#include "yoke.h"
+#include "yoke_mpi.h"
 
 /** All ranks, those on this one's host, or those that share its domains. */
 enum circle { ALL_RANKS, HOST_RANKS, GROUP_RANKS, CIRCLES };
@@ -28,6 +28,12 @@ static inline int group_first(void)
 {
     return yoke_rank() - group_rank();
 }
+
+/** Whether the program keeps some of the launched ranks for other work. */
+bool world_is_partial(void);
+
+/** A communicator of all ranks, which the caller frees. */
+MPI_Comm world_duplicate(void);
 
 /** Form groups of consecutive ranks, and return this rank's. At first there is one. */
 int world_divide(int groups);

@@ -28,6 +28,7 @@ static struct {
     pthread_cond_t wake;
     atomic_int sleepers;
     atomic_int awake;    /* reasons for every worker to keep polling */
+    atomic_int taken;    /* tiles in the workers' queues */
     struct queue shared; /* tiles that no worker has taken yet */
     struct queue queues[STARPU_NMAXWORKERS];
 } state = {.lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER};
@@ -37,15 +38,22 @@ static struct placement *placement_of(const struct starpu_task *task)
     return task->cl_arg;
 }
 
+static bool is_taken_tile(const struct queue *queue, const struct starpu_task *task)
+{
+    return queue != &state.shared && placement_of(task)->worker == PLACE_CHUNKED;
+}
+
 static void enqueue(struct queue *queue, struct starpu_task *task)
 {
     starpu_task_list_push_back(&queue->tasks, task);
+    state.taken += is_taken_tile(queue, task);
     queue->length++;
 }
 
 static void dequeue(struct queue *queue, struct starpu_task *task)
 {
     starpu_task_list_erase(&queue->tasks, task);
+    state.taken -= is_taken_tile(queue, task);
     queue->length--;
 }
 
@@ -192,6 +200,25 @@ static void take_chunk(int worker)
     }
 }
 
+/* A chunk of irregular work can turn out far longer than expected. So an idle worker takes the last
+ * tile of one, if it would finish that sooner. */
+static void steal_tile(int worker)
+{
+    for (int victim = 0; victim < (int)starpu_worker_get_count(); victim++) {
+        struct queue *queue = &state.queues[victim];
+        struct starpu_task *tile = starpu_task_list_back(&queue->tasks);
+        if (!tile || !is_taken_tile(queue, tile) || !can_run(tile, worker))
+            continue;
+        const struct cost *costs = placement_of(tile)->costs;
+        if (costs[worker].timed && costs[worker].seconds + 3 * fetch_seconds(tile, worker) <
+                                       queue->length * costs[victim].seconds) {
+            dequeue(queue, tile);
+            enqueue(&state.queues[worker], tile);
+            return;
+        }
+    }
+}
+
 /* ---- StarPU's entry points ---- */
 
 static int push(struct starpu_task *task)
@@ -234,9 +261,12 @@ static struct starpu_task *pop(unsigned context)
     struct starpu_task *task = NULL;
     if (queue->running >= POLICY_PIPELINE - 1)
         return NULL;
-    if ((queue->length > 0 || state.shared.length > 0) && pthread_mutex_trylock(&state.lock) == 0) {
+    if ((queue->length > 0 || state.shared.length > 0 || state.taken > 0) &&
+        pthread_mutex_trylock(&state.lock) == 0) {
         if (queue->length == 0)
             take_chunk(worker);
+        if (queue->length == 0)
+            steal_tile(worker);
         task = next_task(queue, worker);
         if (task)
             dequeue(queue, task);

@@ -1,8 +1,8 @@
-/* The table of schedulers: Yoke's own, then StarPU's policies. */
+/* The table of schedulers: Yoke's own, the program's, and then StarPU's policies. */
 #ifndef YOKE_SCHEDULERS_H
 #define YOKE_SCHEDULERS_H
 
-#include <stdbool.h>
+#include "yoke.h"
 
 enum cutting {
     CUT_ADAPTIVE, /**< a piece for each device, moved whenever that pays */
@@ -16,7 +16,8 @@ struct scheduler {
     enum cutting cutting;
     bool no_cpus;
     bool no_gpus;
-    bool starpu; /**< `name` is a StarPU policy, which replaces Yoke's */
+    bool starpu;                  /**< `name` is a StarPU policy, which replaces Yoke's */
+    const yoke_scheduler *custom; /**< the program's own, which cuts among a rank's devices */
 };
 
 /** Scheduler number `index`; the first is the default. False past the last. */

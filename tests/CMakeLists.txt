@@ -4,12 +4,14 @@ set(YOKE_REFERENCE_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
 
 set(test_environment YOKE_REFERENCE_DATA=${YOKE_REFERENCE_DATA}
                      XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache)
+# No folder can be made where this file is, so no test starts from what another learned.
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/cache/yoke/splits "")
 if(YOKE_SANITIZE)
   # hwloc's PCI plugin leaks, and is unloaded before a suppression could name it.
   list(APPEND test_environment HWLOC_PLUGINS_PATH=/nonexistent ASAN_OPTIONS=protect_shadow_gap=0
        LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt:print_suppressions=0)
 endif()
-set(test_environment ${test_environment} PARENT_SCOPE)
+
 
 add_library(test_support STATIC support/command.c support/testing.c)
 target_link_libraries(test_support PUBLIC yoke yoke_settings PkgConfig::CMOCKA PkgConfig::JANSSON)

@@ -14,6 +14,7 @@ static const bool SANITIZED = true; /* Its reports must get through. */
 static const bool SANITIZED = false;
 #endif
 
+static const char *speaker = "yoke";
 static int real_stderr = STDERR_FILENO;
 static int held_back = -1;
 static atomic_bool showing_progress;
@@ -45,14 +46,20 @@ void guard_show_progress(const char *line)
 static void say(const char *lead, const char *message)
 {
     clear_progress();
+    put(speaker);
     put(lead);
     put(message);
     put("\n");
 }
 
+void guard_speak_as(const char *program)
+{
+    speaker = program;
+}
+
 void guard_say(const char *message)
 {
-    say("yoke: ", message);
+    say(": ", message);
 }
 
 void guard_temporary(const char *path)
@@ -131,7 +138,7 @@ static void on_abort(int signal)
     static atomic_flag reported = ATOMIC_FLAG_INIT;
     while (atomic_flag_test_and_set(&reported))
         pause();
-    say("yoke: the run failed (YOKE_DEBUG=1 shows more): ", cause_of_abort());
+    say(": the run failed (YOKE_DEBUG=1 shows more): ", cause_of_abort());
     leave(1);
 }
 

@@ -25,6 +25,9 @@ bool guard_has_request(void);
 /** Clear the requests. Returns the signal, if one was to stop; or 0. */
 int guard_take_request(void);
 
+/** Name the program that messages begin with, if it is not "yoke". */
+void guard_speak_as(const char *program);
+
 /** Print one line of the command's own. */
 void guard_say(const char *message);
 

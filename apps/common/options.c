@@ -1,7 +1,5 @@
 #include "apps/common/options.h"
 
-#include "apps/common/restart.h"
-
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
@@ -21,6 +19,7 @@ enum {
     KEY_NO_CACHE,
     KEY_REPORT,
     KEY_TRACE,
+    KEY_VERIFY,
     KEY_QUIET,
     MOST_DEVICES = 1 << 16
 };
@@ -39,9 +38,12 @@ static const struct argp_option SHARED[] = {
     {"no-cache", KEY_NO_CACHE, NULL, 0, "Use and keep nothing learned in other runs", 0},
     {"report", KEY_REPORT, "FILE", 0, "Write the result and the split as JSON", 0},
     {"trace", KEY_TRACE, "FILE", 0, "Write a timeline that Perfetto opens", 0},
-    {"quiet", KEY_QUIET, NULL, 0, "Print only errors", 0},
-    {"help", KEY_HELP, NULL, 0, "Print this list", 0},
+    {"verify", KEY_VERIFY, NULL, 0, "Check each codelet on every kind of device as it runs", 0},
     {0}};
+
+static const struct argp_option BASIC[] = {{"quiet", KEY_QUIET, NULL, 0, "Print only errors", 0},
+                                           {"help", KEY_HELP, NULL, 0, "Print this list", 0},
+                                           {0}};
 
 static const char *const PRECISIONS[] = {"double", "mixed", "single"};
 
@@ -112,17 +114,16 @@ static error_t add_slow(struct run *run, const char *text)
     const size_t used = strlen(run->slow);
     if (used + strlen(text) + 2 > sizeof run->slow)
         return OPTION_ERROR("--slow takes at most %zu characters in all", sizeof run->slow - 2);
-    snprintf(run->slow + used, sizeof run->slow - used, "%s%s", run->options.slow ? "," : "", text);
+    snprintf(run->slow + used, sizeof run->slow - used, "%s%s", used ? "," : "", text);
     run->options.slow = run->slow;
     return 0;
 }
 
 static error_t print_help(struct run *run, const struct argp_state *state)
 {
-    char name[64];
-    snprintf(name, sizeof name, "yoke %s", run->app);
+
     argp_help(state->root_argp, stdout, ARGP_HELP_SHORT_USAGE | ARGP_HELP_LONG | ARGP_HELP_DOC,
-              name);
+              run->command);
     run->helped = true;
     return ECANCELED;
 }
@@ -159,17 +160,30 @@ static error_t parse_shared(int key, char *text, struct argp_state *state)
     case KEY_TRACE:
         run->trace = text;
         return 0;
+    case KEY_VERIFY:
+        options->verify = true;
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): argp's signature */
+static error_t parse_basic(int key, char *text, struct argp_state *state)
+{
+    struct run *run = state->input;
+    switch (key) {
     case KEY_QUIET:
         run->quiet = true;
         return 0;
     case KEY_HELP:
         return print_help(run, state);
     case ARGP_KEY_ARG:
-        return OPTION_ERROR("unexpected argument '%s'; see 'yoke %s --help'", text, run->app);
+        return OPTION_ERROR("unexpected argument '%s'; see '%s --help'", text, run->command);
     case ARGP_KEY_ERROR:
         if (!yoke_error()[0])
-            yoke_set_error("'%s' is not an option, or its value is missing; see 'yoke %s --help'",
-                           state->argv[state->next > 1 ? state->next - 1 : 1], run->app);
+            yoke_set_error("'%s' is not an option, or its value is missing; see '%s --help'",
+                           state->argv[state->next > 1 ? state->next - 1 : 1], run->command);
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -189,30 +203,52 @@ static error_t parse_root(int key, char *text, struct argp_state *state)
     return 0;
 }
 
-yoke_status options_parse(struct run *run, const struct argp *argp, void *input, bool restarts,
-                          int argc, char **argv)
+/* `others` are the children that follow the command's own, up to one with no parser. */
+static yoke_status parse_all(struct run *run, const struct argp *argp, void *input,
+                             const struct argp_child others[2], int argc, char **argv)
 {
-    static const struct argp SHARED_ARGP = {.options = SHARED, .parser = parse_shared};
+    static const struct argp BASIC_ARGP = {.options = BASIC, .parser = parse_basic};
 
     /* argp passes inputs only to children with options or a parser. */
     const struct argp own = {.options = argp->options, .parser = argp->parser};
-    const struct argp_child children[] = {{&own, 0, NULL, 1},
-                                          {&SHARED_ARGP, 0, "Options of every app:", 3},
-                                          {restarts ? &RESTART_ARGP : NULL, 0, "Restarting:", 2},
-                                          {0}};
+    const struct argp_child children[] = {
+        {&own, 0, NULL, 1}, {&BASIC_ARGP, 0, "", 4}, others[0], others[1], {0}};
     const struct argp root = {
         .parser = parse_root, .args_doc = argp->args_doc, .doc = argp->doc, .children = children};
-    void *inputs[] = {argp->parser ? input : run, run, restarts ? run : NULL, NULL};
-
+    void *inputs[] = {argp->parser ? input : run, run, others[0].argp ? run : NULL,
+                      others[1].argp ? run : NULL, NULL};
     yoke_set_error("%s", "");
     const error_t error = argp_parse(&root, argc, argv, ARGP_SILENT, NULL, inputs);
+    return error && !run->helped ? YOKE_ERR_INPUT : YOKE_OK;
+}
+
+yoke_status options_parse_tool(struct run *run, const struct argp *argp, void *input, int argc,
+                               char **argv)
+{
+    return parse_all(run, argp, input, (struct argp_child[2]){{0}}, argc, argv);
+}
+
+yoke_status options_parse(struct run *run, const struct argp *argp, void *input,
+                          const struct argp *restarts, int argc, char **argv)
+{
+    static const struct argp SHARED_ARGP = {.options = SHARED, .parser = parse_shared};
+    const struct argp_child others[] = {{&SHARED_ARGP, 0, "Options of every app:", 3},
+                                        {restarts, 0, "Restarting:", 2}};
+    YOKE_TRY(parse_all(run, argp, input, others, argc, argv));
     if (run->options.split && !run->options.scheduler)
         run->options.scheduler = "static";
     if (run->helped)
         return YOKE_OK;
-    if (error)
-        return YOKE_ERR_INPUT;
     YOKE_TRY(run_claim(run, "--report", run->report));
-    YOKE_TRY(run_claim(run, "--trace", run->trace));
-    return YOKE_OK;
+    return run_claim(run, "--trace", run->trace);
+}
+
+bool option_is_shared(const char *name)
+{
+    bool found = false;
+    for (const struct argp_option *option = SHARED; option->name; option++)
+        found |= strcmp(option->name, name) == 0;
+    for (const struct argp_option *option = BASIC; option->name; option++)
+        found |= strcmp(option->name, name) == 0;
+    return found;
 }

@@ -9,9 +9,17 @@
 #include <argp.h>
 
 /** Parse the shared options into `run`, and an app's own with `argp`, whose input is `input`.
- *  The shared outputs are claimed. An app that `restarts` takes the checkpoint options too. */
-yoke_status options_parse(struct run *run, const struct argp *argp, void *input, bool restarts,
-                          int argc, char **argv);
+ *  The shared outputs are claimed. `restarts` is RESTART_ARGP for an app with checkpoints, or NULL.
+ */
+yoke_status options_parse(struct run *run, const struct argp *argp, void *input,
+                          const struct argp *restarts, int argc, char **argv);
+
+/** Likewise for a command that starts no devices, and shares only --quiet and --help. */
+yoke_status options_parse_tool(struct run *run, const struct argp *argp, void *input, int argc,
+                               char **argv);
+
+/** Whether every app has an option of this name, given without its dashes. */
+bool option_is_shared(const char *name);
 
 #define OPTION_ERROR(...) (yoke_set_error(__VA_ARGS__), EINVAL)
 

@@ -14,6 +14,8 @@
 
 #define UNIQUE "XXXXXX"
 
+enum { READABLE_JSON_BYTES = 1200 };
+
 /* A pipe or a device cannot be replaced, and neither should the file behind /dev/stdout be. */
 static bool is_stream(const char *path)
 {
@@ -138,4 +140,34 @@ yoke_status output_close(struct output *output, yoke_status status)
     YOKE_TRY(status);
     YOKE_REQUIRE(written, YOKE_ERR_RUN, "cannot write %s: %s", output->path, strerror(error));
     return YOKE_OK;
+}
+
+static void put_member(FILE *file, const char *key, json_t *value)
+{
+    json_t *member = json_pack("{sO}", key, value);
+    const bool readable = json_dumpb(member, NULL, 0, JSON_COMPACT) <= READABLE_JSON_BYTES;
+    char *text = json_dumps(member, JSON_EMBED | (readable ? JSON_INDENT(2) : JSON_COMPACT));
+    /* An indented one comes between line breaks. */
+    if (text)
+        fprintf(file, "%s%.*s", readable ? "" : "\n  ", (int)(strlen(text) - readable), text);
+    free(text);
+    json_decref(member);
+}
+
+yoke_status output_json(const char *path, json_t *object)
+{
+    struct output output;
+    YOKE_TRY(output_open(&output, path));
+    if (output.file) {
+        const char *key = NULL;
+        json_t *value = NULL;
+        char separator = '{';
+        json_object_foreach (object, key, value) {
+            fputc(separator, output.file);
+            put_member(output.file, key, value);
+            separator = ',';
+        }
+        fputs("\n}\n", output.file);
+    }
+    return output_close(&output, YOKE_OK);
 }

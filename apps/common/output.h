@@ -5,6 +5,7 @@
 
 #include "yoke.h"
 
+#include <jansson.h>
 #include <limits.h>
 #include <stdio.h>
 
@@ -27,5 +28,8 @@ yoke_status output_open(struct output *output, const char *path);
 /** Put the file in place if `status` is YOKE_OK, and else drop it and return `status`. Writes need
  *  no checks of their own: the stream keeps their errors. */
 yoke_status output_close(struct output *output, yoke_status status);
+
+/** Write an object: indented, but for members that are too long to read, which take a line each. */
+yoke_status output_json(const char *path, json_t *object);
 
 #endif

@@ -4,6 +4,11 @@
 
 #include "apps/common/run.h"
 
+enum {
+    REPORT_FORMAT = 1,
+    SHOWN_RANKS = 4 /**< in its timeline */
+};
+
 void report_print(const struct run *run, const yoke_run_info *info);
 yoke_status report_write(const struct run *run, const yoke_run_info *info);
 

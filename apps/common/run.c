@@ -18,7 +18,7 @@ double run_clock(void)
 
 struct run run_begin(void)
 {
-    return (struct run){.began = run_clock(), .result = json_object()};
+    return (struct run){.began = run_clock(), .result = json_object(), .tolerance = json_object()};
 }
 
 void run_end(struct run *run)
@@ -27,6 +27,7 @@ void run_end(struct run *run)
     json_decref(run->problem);
     json_decref(run->parameters);
     json_decref(run->result);
+    json_decref(run->tolerance);
 }
 
 static void on_progress(void *context, int64_t done, int64_t total)
@@ -81,10 +82,11 @@ yoke_status run_start(struct run *run)
     return YOKE_OK;
 }
 
-yoke_status run_result(struct run *run, const char *key, double value)
+yoke_status run_result(struct run *run, const char *key, double value, double tolerance)
 {
     YOKE_REQUIRE(isfinite(value), YOKE_ERR_RUN, "the run's %s is not finite", key);
     json_object_set_new(run->result, key, json_real(value));
+    json_object_set_new(run->tolerance, key, json_real(tolerance) ?: json_null());
     return YOKE_OK;
 }
 
@@ -93,6 +95,9 @@ yoke_status run_finish(struct run *run)
     yoke_run_info info;
     YOKE_TRY(yoke_describe(run->runtime, &info));
     guard_show_progress(NULL);
+    for (int w = 0; !run->unit && w < info.work_count; w++)
+        run->work += info.work[w].items;
+    run->unit = run->unit ?: "items/s";
     if (!run->quiet)
         report_print(run, &info);
     if (run->trace)

@@ -19,6 +19,7 @@ struct restart {
 
 struct run {
     const char *app;
+    char command[80]; /**< as it is typed */
     yoke_options options;
     char slow[512]; /**< all the --slow options, joined */
     const char *report, *trace;
@@ -40,9 +41,9 @@ struct run {
     /* The app fills these in. */
     json_t *problem;    /**< the parameters that a resumed run must share */
     json_t *parameters; /**< and the rest */
-    json_t *result;
-    double work; /**< what the rate counts */
-    const char *unit;
+    json_t *result, *tolerance;
+    double work;      /**< what the rate counts */
+    const char *unit; /**< NULL to count the items computed */
 };
 
 struct run run_begin(void);
@@ -59,8 +60,9 @@ void run_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 yoke_status run_start(struct run *run);
 
-/** Add a number to the result. The run fails if it is not finite. */
-yoke_status run_result(struct run *run, const char *key, double value);
+/** Add a number to the result. The run fails if it is not finite. Under another scheduler it may
+ *  differ by `tolerance`; or by anything, if that is NAN. */
+yoke_status run_result(struct run *run, const char *key, double value, double tolerance);
 
 /** Print the result and the split, and write the report. */
 yoke_status run_finish(struct run *run);

@@ -5,8 +5,9 @@
 
 #include <jansson.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* A rank is a process. Its thread 0 is its messages, and the rest are its devices. */
+/* A rank is a process. Its thread 0 is its messages and moves, and the rest are its devices. */
 struct writer {
     FILE *file;
     const char *separator;
@@ -32,7 +33,7 @@ static void put_names(struct writer *writer, const yoke_run_info *info)
         const int rank = info->devices[d].rank;
         if (d == 0 || rank != info->devices[d - 1].rank) {
             put_name(writer, "process_name", rank, 0, json_sprintf("rank %d", rank));
-            put_name(writer, "thread_name", rank, thread = 0, json_string("messages"));
+            put_name(writer, "thread_name", rank, thread = 0, json_string("messages and moves"));
         }
         put_name(writer, "thread_name", rank, ++thread, json_string(info->devices[d].name));
     }
@@ -40,25 +41,34 @@ static void put_names(struct writer *writer, const yoke_run_info *info)
 
 static void put_span(struct writer *writer, int rank, const yoke_span *span)
 {
-    put_event(writer, json_pack("{ss so si si sf sf}", "ph", span->device < 0 ? "i" : "X", "name",
-                                json_string(span->name) ?: json_string("task"), "pid", rank, "tid",
-                                span->device + 1, "ts", 1e6 * span->start, "dur",
+    put_event(writer, json_pack("{ss so si si sf sf}", "ph", span->end == span->start ? "i" : "X",
+                                "name", json_string(span->name) ?: json_string("task"), "pid", rank,
+                                "tid", span->device + 1, "ts", 1e6 * span->start, "dur",
                                 1e6 * (span->end - span->start)));
+}
+
+yoke_status trace_share(const yoke_run_info *info, int rank, yoke_span **out, int *count)
+{
+    *count = info->span_count < *count ? info->span_count : *count;
+    yoke_broadcast(rank, count, sizeof *count);
+    const size_t bytes = (size_t)*count * sizeof **out;
+    YOKE_REQUIRE(*out = malloc(bytes + 1), YOKE_ERR_RUN, "out of memory");
+    if (rank == yoke_rank())
+        memcpy(*out, info->spans + info->span_count - *count, bytes);
+    yoke_broadcast(rank, *out, bytes);
+    return YOKE_OK;
 }
 
 static yoke_status put_rank(struct writer *writer, int rank, const yoke_run_info *info)
 {
-    int count = info->span_count;
-    yoke_broadcast(rank, &count, sizeof count);
-    yoke_span *guest = calloc((size_t)count + 1, sizeof *guest);
-    YOKE_REQUIRE(guest, YOKE_ERR_RUN, "out of memory");
-    yoke_span *spans = rank == yoke_rank() ? (yoke_span *)info->spans : guest;
-    yoke_broadcast(rank, spans, (size_t)count * sizeof *spans);
+    yoke_span *spans = NULL;
+    int count = YOKE_MAX_SPANS;
+    YOKE_TRY(trace_share(info, rank, &spans, &count));
     if (count == YOKE_MAX_SPANS)
         run_note("the timeline has only the first %d tasks and messages of rank %d", count, rank);
     for (int i = 0; writer->file && i < count; i++)
         put_span(writer, rank, &spans[i]);
-    free(guest);
+    free(spans);
     return YOKE_OK;
 }
 

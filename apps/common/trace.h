@@ -6,4 +6,7 @@
 
 yoke_status trace_write(const char *path, const yoke_run_info *info);
 
+/** Give all ranks a copy, which they free, of the last `*count` spans of one; or of all it has. */
+yoke_status trace_share(const yoke_run_info *info, int rank, yoke_span **out, int *count);
+
 #endif

@@ -2,6 +2,7 @@
 #include "apps/commands.h"
 #include "apps/common/options.h"
 #include "apps/common/output.h"
+#include "apps/common/restart.h"
 #include "apps/mc3/job.h"
 #include "apps/mc3/script.h"
 #include "apps/phylo/example.h"
@@ -275,7 +276,7 @@ yoke_status mc3_main(struct run *run, int argc, char **argv)
         .args_doc = "[FILE]",
         .doc = "Samples phylogenies by Metropolis-coupled MCMC, as MrBayes does. FILE is "
                "NEXUS, with or without a mrbayes block; or FASTA or PHYLIP."};
-    YOKE_TRY(options_parse(run, &argp, &mc3, true, argc, argv));
+    YOKE_TRY(options_parse(run, &argp, &mc3, &RESTART_ARGP, argc, argv));
     const yoke_status status = run->helped ? YOKE_OK : run_mc3(&mc3, run);
     if (mc3.log)
         fclose(mc3.log);

@@ -281,7 +281,7 @@ static yoke_status report(const struct mcmc *mcmc, int64_t first)
     for (int r = 0; r < settings->runs; r++)
         for (int i = 0; i < 2; i++)
             swaps[i] += state_of(mcmc, r)[i];
-    return swaps[0] > 0 ? run_result(run, "swap_acceptance", swaps[1] / swaps[0]) : YOKE_OK;
+    return swaps[0] > 0 ? run_result(run, "swap_acceptance", swaps[1] / swaps[0], NAN) : YOKE_OK;
 }
 
 static yoke_status run_mcmc(struct mcmc *mcmc)

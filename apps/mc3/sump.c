@@ -96,6 +96,8 @@ static void print_row(const struct job *job, FILE *file, const char *name,
             column->least_size, s->psrf, column->mean_size < 100 ? "  run longer" : "");
 }
 
+enum { LEAST_TO_COMPARE = 20 }; /* effective samples */
+
 static yoke_status write_summary(const struct job *job, const struct table *table)
 {
     const int runs = (int)job->settings->runs;
@@ -118,9 +120,14 @@ static yoke_status write_summary(const struct job *job, const struct table *tabl
         const struct column column = summarize(table, c, runs, first, values);
         if (strncmp(table->names[c], "gtrsubmodel", 11) != 0)
             print_row(job, output.file, table->names[c], &column);
+        /* Five standard errors of the difference between two such analyses, if that can be told. */
+        const double tolerance =
+            column.least_size < LEAST_TO_COMPARE
+                ? NAN
+                : 5 * sqrt(2 * column.statistics.variance / (runs * column.least_size));
         if (c == LNL || c == TREE_LENGTH)
             status = run_result(job->run, c == LNL ? "mean_lnl" : "mean_tree_length",
-                                column.statistics.mean);
+                                column.statistics.mean, tolerance);
     }
     job_say(job, "\n");
     return output_close(&output, status);

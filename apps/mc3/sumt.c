@@ -167,5 +167,5 @@ yoke_status job_sumt(const struct job *job)
     if (settings->runs == 1 || isnan(asdsf))
         return YOKE_OK;
     job_say(job, "The average standard deviation of split frequencies is %.6f.\n\n", asdsf);
-    return run_result(job->run, "asdsf", asdsf);
+    return run_result(job->run, "asdsf", asdsf, NAN);
 }

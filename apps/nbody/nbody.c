@@ -133,7 +133,7 @@ yoke_status nbody_main(struct run *run, int argc, char **argv)
                               .args_doc = "[FILE]",
                               .doc = "Moves bodies under all-pairs gravity, by kick-drift-kick "
                                      "leapfrog. FILE is CSV with the columns m,x,y,z,vx,vy,vz."};
-    YOKE_TRY(options_parse(run, &argp, &nbody, true, argc, argv));
+    YOKE_TRY(options_parse(run, &argp, &nbody, &RESTART_ARGP, argc, argv));
     if (run->helped)
         return YOKE_OK;
     YOKE_TRY(restart_check(run));

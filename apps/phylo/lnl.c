@@ -155,7 +155,7 @@ static yoke_status run_lnl(struct run *run, struct lnl *lnl)
     YOKE_REQUIRE(isfinite(result), YOKE_ERR_RUN,
                  "the likelihood is 0: some site needs a change that "
                  "a branch of length 0, or a rate of 0, forbids");
-    YOKE_TRY(run_result(run, "lnl", result));
+    YOKE_TRY(run_result(run, "lnl", result, 1e-10 * fabs(result)));
     return run_finish(run);
 }
 
@@ -168,7 +168,7 @@ yoke_status lnl_main(struct run *run, int argc, char **argv)
         .args_doc = "[ALIGNMENT]",
         .doc = "Computes the log-likelihood of a tree. ALIGNMENT is DNA or RNA, as "
                "NEXUS, FASTA or PHYLIP."};
-    YOKE_TRY(options_parse(run, &argp, &lnl, false, argc, argv));
+    YOKE_TRY(options_parse(run, &argp, &lnl, NULL, argc, argv));
     const yoke_status status = run->helped ? YOKE_OK : run_lnl(run, &lnl);
     alignment_close(&lnl.alignment);
     pool_free(&lnl.pool);

@@ -8,6 +8,7 @@
 #include "apps/common/restart.h"
 #include "codelets/heat/heat.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -148,8 +149,11 @@ static yoke_status simulate(struct run *run, const struct stencil *stencil)
     double swing = args.amplitude;
     for (int axis = 0; axis < 3; axis++)
         swing *= cos(half_phase(stencil->size[axis]));
-    YOKE_TRY(run_result(run, "max_error", largest / (1 + swing)));
-    YOKE_TRY(run_result(run, "exact_peak", 1 + swing));
+    /* A step rounds a few times, and the scheme lets no error grow. */
+    const double rounding = stencil->precision == PRECISION_DOUBLE ? DBL_EPSILON : FLT_EPSILON;
+    YOKE_TRY(run_result(run, "max_error", largest / (1 + swing),
+                        4 * rounding * (double)(stencil->steps + 1)));
+    YOKE_TRY(run_result(run, "exact_peak", 1 + swing, 0));
     /* The mode is flat halfway up, so the picture shows the floor. */
     return field_output_write(&stencil->output, &temperature, 1, 0);
 }
@@ -161,7 +165,7 @@ yoke_status stencil_main(struct run *run, int argc, char **argv)
                               .parser = parse,
                               .doc = "Solves the 3D heat equation with the 7-point stencil, and "
                                      "compares with the exact answer."};
-    YOKE_TRY(options_parse(run, &argp, &stencil, true, argc, argv));
+    YOKE_TRY(options_parse(run, &argp, &stencil, &RESTART_ARGP, argc, argv));
     if (run->helped)
         return YOKE_OK;
     YOKE_TRY(restart_check(run));

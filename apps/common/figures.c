@@ -1,0 +1,43 @@
+#include "apps/common/figures.h"
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <string.h>
+
+struct figure figure_scaled(double value, const char *unit)
+{
+    static const char *const PREFIXES[] = {"n", "µ", "m", "", "k", "M", "G", "T", "P"};
+    enum { NONE = 3, LAST = 8 };
+    const bool time = strcmp(unit, "s") == 0;
+    int prefix = NONE;
+    for (; !time && value >= 999.5 && prefix < LAST; prefix++)
+        value /= 1000;
+    for (; time && value > 0 && value < 0.9995 && prefix > 0; prefix--)
+        value *= 1000;
+    struct figure figure;
+    snprintf(figure.text, sizeof figure.text, "%.*g %s%s", value >= 999.5 ? 5 : 3, value,
+             PREFIXES[prefix], unit);
+    return figure;
+}
+
+struct figure figure_percent(double part)
+{
+    struct figure figure;
+    snprintf(figure.text, sizeof figure.text, "%.1f%%", 100 * part);
+    return figure;
+}
+
+struct figure figure_rate(double value, const char *unit)
+{
+    struct figure figure = figure_scaled(value, "");
+    const size_t used = strlen(figure.text);
+    snprintf(figure.text + used, sizeof figure.text - used, "%s%s",
+             figure.text[used - 1] == ' ' ? "" : " ", unit);
+    return figure;
+}
+
+double ratio(double a, double b)
+{
+    return b != 0 && isfinite(a / b) ? a / b : 0;
+}

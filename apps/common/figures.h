@@ -1,0 +1,21 @@
+/* Numbers as people read them. The text lives until the end of the expression that asks for it. */
+#ifndef APPS_FIGURES_H
+#define APPS_FIGURES_H
+
+struct figure {
+    char text[64];
+};
+
+/** Three digits and a prefix, such as "4.72 MB" or "13 µs". */
+struct figure figure_scaled(double value, const char *unit);
+
+/** A part of 1, such as "2.5%". */
+struct figure figure_percent(double part);
+
+/** A rate, such as "4.72 G updates/s". */
+struct figure figure_rate(double value, const char *unit);
+
+/** `a / b`, or 0 where that is not finite. */
+double ratio(double a, double b);
+
+#endif

@@ -1,0 +1,18 @@
+/* Whether two results are the same up to rounding, when their type is not known. */
+#ifndef YOKE_LIKENESS_H
+#define YOKE_LIKENESS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct difference {
+    size_t byte; /**< where the first value that differs begins */
+    double values[2];
+};
+
+/** They agree if they do as doubles throughout, or as floats throughout. Subnormal numbers, which
+ *  is what small integers look like, must be equal. `tolerance` is that of a codelet. */
+bool differ(const char *a, const char *b, size_t bytes, size_t item_size, double tolerance,
+            struct difference *out);
+
+#endif

@@ -1,0 +1,178 @@
+#include "runtime/recall.h"
+
+#include "runtime/cache.h"
+#include "runtime/capacity.h"
+#include "runtime/kernel.h"
+#include "runtime/pacer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Keys share a fixed number of files, so the cache cannot grow without bound. */
+enum { SLOTS = 1024 };
+
+static const double LEAST_RUN = 10; /* times as long as the move, for a loop to make one */
+
+/* A file holds this, up to the last device's share. */
+struct entry {
+    uint64_t check; /* of the key and the rest */
+    double step_seconds;
+    double shares[MOST_DEVICES]; /* of the whole domain */
+};
+
+struct slot {
+    char path[PATH_MAX];
+    uint32_t key;
+    size_t bytes;
+};
+
+static bool is_kept(const yoke_domain *domain)
+{
+    const yoke_runtime *runtime = domain->runtime;
+    return !runtime->options.no_cache && runtime->scheduler.cutting == CUT_ADAPTIVE &&
+           !runtime->scheduler.custom && !domain->tiled;
+}
+
+/* The file is chosen by what all ranks share, so that they do not displace each other's. */
+static bool find_slot(const yoke_domain *domain, uint32_t name, struct slot *out)
+{
+    const yoke_runtime *runtime = domain->runtime;
+    const yoke_domain_spec *spec = &domain->spec;
+    const int64_t work[] = {name,
+                            runtime->settings,
+                            yoke_ranks(),
+                            runtime->groups,
+                            spec->halo,
+                            size_class((size_t)spec->count),
+                            size_class((size_t)capacity_grain_bytes(domain)),
+                            runtime->options.cpus,
+                            runtime->options.gpus,
+                            runtime->options.cpu_teams};
+    uint32_t key = starpu_hash_crc32c_be_n(work, sizeof work, 0);
+    key = starpu_hash_crc32c_string(program_invocation_short_name, key);
+    char file[32];
+    snprintf(file, sizeof file, "splits/%u-%d", key % SLOTS, yoke_rank());
+
+    key = starpu_hash_crc32c_be_n(&runtime->options.gpu_memory, sizeof(uint64_t), key);
+    for (int d = 0; d < runtime->device_count; d++) {
+        key = starpu_hash_crc32c_string(runtime->devices[d].info.model, key);
+        key = starpu_hash_crc32c_be((uint32_t)runtime->devices[d].info.threads, key);
+    }
+    out->key = starpu_hash_crc32c_string(YOKE_VERSION, key);
+    out->bytes = offsetof(struct entry, shares) + (size_t)runtime->device_count * sizeof(double);
+    return (runtime->device_count > 1 || group_size() > 1) &&
+           cache_path(out->path, sizeof out->path, file);
+}
+
+static uint64_t check_of(const struct slot *slot, const struct entry *entry)
+{
+    return starpu_hash_crc32c_be_n((const char *)entry + sizeof entry->check,
+                                   slot->bytes - sizeof entry->check, slot->key);
+}
+
+static bool load(const yoke_domain *domain, uint32_t name, struct entry *out)
+{
+    struct slot slot;
+    const int file = is_kept(domain) && find_slot(domain, name, &slot)
+                         ? open(slot.path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
+                         : -1;
+    if (file < 0)
+        return false;
+    const bool whole = read(file, out, sizeof *out) == (ssize_t)slot.bytes;
+    close(file);
+    return whole && out->check == check_of(&slot, out);
+}
+
+static void store(const yoke_domain *domain, uint32_t name, struct entry *entry)
+{
+    struct slot slot;
+    char temporary[sizeof slot.path + 8];
+    if (!find_slot(domain, name, &slot))
+        return;
+    entry->check = check_of(&slot, entry);
+    cache_make_folders(slot.path);
+    snprintf(temporary, sizeof temporary, "%s.XXXXXX", slot.path);
+    const int file = mkostemp(temporary, O_CLOEXEC);
+    if (file < 0)
+        return;
+    const bool written = write(file, entry, slot.bytes) == (ssize_t)slot.bytes;
+    if (close(file) != 0 || !written || rename(temporary, slot.path) != 0)
+        unlink(temporary);
+}
+
+uint32_t recall_name(const struct demand *demand)
+{
+    uint32_t name = 1;
+    for (int t = 0; t < demand->next.count; t++)
+        name = starpu_hash_crc32c_string(demand->next.tasks[t].codelet->name, name);
+    return demand->loop ? name | 1 : 0;
+}
+
+void recall_first_cut(yoke_domain *domain, double rates[])
+{
+    struct entry entry = {0};
+    if (group_any(!load(domain, 0, &entry)))
+        return;
+    memcpy(rates, entry.shares, (size_t)domain->part_count * sizeof *rates);
+    domain->runtime->recalled = true;
+}
+
+bool recall_loop(yoke_domain *domain, const struct learners *learners, const struct demand *demand,
+                 int64_t out[])
+{
+    const int64_t own = domain->spread.grains[group_rank()];
+    struct entry entry;
+    struct speed speeds[MOST_DEVICES];
+    int64_t capacity[MOST_DEVICES];
+    if (!demand->loop || learners->fixed || own == 0 || !load(domain, recall_name(demand), &entry))
+        return false;
+    capacity_for(domain, demand->next.kinds, own, capacity);
+    if (!split_by_rates(own, domain->part_count, entry.shares, capacity, speeds, out))
+        return false;
+    const double bytes = (double)cut_distance(domain->part_count, domain->grains, out) *
+                         capacity_grain_bytes(domain);
+    const bool pays = (double)demand->steps * entry.step_seconds >
+                      LEAST_RUN * (learners->move_seconds + bytes / learners->move_rate);
+    domain->runtime->recalled |= pays;
+    return pays;
+}
+
+/* This rank's part of the domain, under the best division known among the ranks. */
+static double rank_share(const yoke_domain *domain, double *step_seconds)
+{
+    const struct spread *spread = &domain->spread;
+    const struct learner *learner = pacer_main_learner(domain->pacer, AMONG_RANKS);
+    if (!learner)
+        return 1;
+    *step_seconds = balancer_best(learner->balancer, spread->capacity, spread->proposed);
+    return (double)spread->proposed[group_rank()] / (double)domain_grains(domain);
+}
+
+void recall_save(const yoke_domain *domain)
+{
+    const struct learner *learner =
+        is_kept(domain) && domain->pacer ? pacer_main_learner(domain->pacer, AMONG_DEVICES) : NULL;
+    if (!learner || domain->runtime->failed)
+        return;
+    int64_t capacity[MOST_DEVICES];
+    int64_t grains[MOST_DEVICES] = {0};
+    capacity_for(domain, learner->kinds, domain->spread.grains[group_rank()], capacity);
+    struct entry entry = {.step_seconds = balancer_best(learner->balancer, capacity, grains)};
+    const bool timed = isfinite(entry.step_seconds);
+    const double share = rank_share(domain, &entry.step_seconds);
+    if (!isfinite(entry.step_seconds))
+        return;
+
+    double sum = 0;
+    for (int d = 0; d < domain->part_count; d++)
+        sum += entry.shares[d] = timed ? (double)grains[d] : domain->runtime->devices[d].guess;
+    for (int d = 0; d < domain->part_count; d++)
+        entry.shares[d] *= share / sum;
+    if (learner->name)
+        store(domain, learner->name, &entry);
+    store(domain, 0, &entry);
+}
