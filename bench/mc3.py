@@ -101,7 +101,7 @@ def time_mrbayes(args: argparse.Namespace, command: list[str], before: str) -> t
 
 
 def time_yoke(args: argparse.Namespace, options: list[str]) -> tuple[float, int]:
-    command = [*args.launcher.split(), args.yoke, "mc3", "run.nex", *options]
+    command = [*args.launcher.split(), args.yoke, "mc3", "run.nex", "--no-cache", *options]
     generations, rates = 50, list[float]()
     while len(rates) < args.rounds:
         write_mcmc(args, generations)

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -43,6 +44,15 @@ def run_for_json(command: list[str], option: str = "--report") -> Report:
 
 def rate_of(command: list[str]) -> float:
     return float(run_for_json(command)["rate"]["value"])
+
+
+def race(
+    yoke: str, job: list[str], ways: dict[str, list[str]], rounds: int, launcher: str = ""
+) -> dict[str, Report]:
+    """Run a job with each list of options through `yoke compare`, and return its entries."""
+    command = [yoke, "compare", *job, "--schedulers=", f"--repeat={rounds}", "--launcher", launcher]
+    command += [f"--with={name}={shlex.join(options)}" for name, options in ways.items()]
+    return {entry["name"]: entry for entry in run_for_json(command)["runs"]} if ways else {}
 
 
 def print_goal(name: str, value: float, goal: float, note: str = "") -> None:

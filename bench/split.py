@@ -5,7 +5,7 @@
 
 C is the rate on the cores, G on the GPU, and H under the default scheduler with nothing cached.
 C' is the rate on the cores that H's team has. Each contender gets as many steps as take it
---seconds, so leave --steps out. Rounds are interleaved, and the table shows medians.
+--seconds, so leave --steps out. `yoke compare` runs the rounds, and the table shows medians.
 """
 
 import argparse
@@ -16,7 +16,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from runs import Report, capture, make_parser, print_goal, run_for_json
+from runs import Report, capture, make_parser, print_goal, race, run_for_json
 
 NEVER_LOSES = 0.98
 ADDS_UP_MATCHED = 0.95
@@ -27,12 +27,16 @@ COMPUTE_BOUND = {"nbody"}
 
 @dataclass
 class Contender:
-    """One way of running the job."""
+    """One way of running the job, and what `yoke compare` found."""
 
     name: str
     options: list[str]
     steps: int = 0
-    reports: list[Report] = field(default_factory=list)
+    entry: Report = field(default_factory=dict)
+
+    @property
+    def reports(self) -> list[Report]:
+        return list(self.entry["reports"])
 
     @property
     def rates(self) -> list[float]:
@@ -40,7 +44,7 @@ class Contender:
 
     @property
     def rate(self) -> float:
-        return statistics.median(self.rates)
+        return float(self.entry["rate"]["median"])
 
 
 def cpu_share(report: Report) -> float:
@@ -73,17 +77,15 @@ class Bench:
             report = self.run(contender.options, steps)
             step_seconds = later_step_seconds(report, steps // 4)
             contender.steps = max(2, math.ceil(1.05 * self.args.seconds / step_seconds))
-            if contender.steps == steps and "--sched cpu" in " ".join(contender.options):
-                contender.reports.append(report)  # Nothing was cold, and it was slow enough.
             if steps * step_seconds > 0.05 * self.args.seconds:
                 return report
             steps = max(2 * steps, contender.steps // 5)
 
     def race(self, contenders: list[Contender], rounds: int) -> None:
-        for turn in range(rounds):
-            for contender in contenders[:: -1 if turn % 2 else 1]:
-                if len(contender.reports) <= turn:
-                    contender.reports.append(self.run(contender.options, contender.steps))
+        ways = {each.name: [*each.options, "--steps", str(each.steps)] for each in contenders}
+        entries = race(self.args.yoke, self.args.job, ways, rounds)
+        for contender in contenders:
+            contender.entry = entries[contender.name]
 
     def hand_splits(self, near: float) -> list[Contender]:
         """Shares for the cores on both sides of `near`, all run for the same steps."""
@@ -92,7 +94,7 @@ class Bench:
         shares = [near + reach * (2 * i - count + 1) / max(1, count - 1) for i in range(count)]
         options = ["--cpu-teams", "1", *self.slow, "--split"]
         splits = [
-            Contender(f"by hand, {s:.1%}", [*options, f"cpu0={s:.6f},gpu0={1 - s:.6f}"])
+            Contender(f"by hand, {s:.2%}", [*options, f"cpu0={s:.6f},gpu0={1 - s:.6f}"])
             for s in shares
         ]
         if splits:
@@ -119,8 +121,8 @@ def print_table(contenders: list[Contender]) -> None:
     for contender in contenders:
         reports = contender.reports
         steady = statistics.median(map(steady_rate, reports))
-        rates = (contender.rate, min(contender.rates), max(contender.rates), steady)
-        seconds = statistics.median(report["seconds"]["compute"] for report in reports)
+        rates = (*contender.entry["rate"].values(), steady)
+        seconds = contender.entry["seconds"]["median"]
         share = statistics.median(map(cpu_share, reports))
         columns = "".join(f"{rate / 1e9:9.5g}" for rate in rates)
         print(f"{contender.name:18}{columns}{seconds:9.2f}{share:9.1%}{len(reports):5}")
@@ -155,8 +157,8 @@ def run_peer(peer: str, report: Report) -> float:
 
 def compare(bench: Bench) -> None:
     args = bench.args
-    cores = Contender("C", ["--sched", "cpu"])
-    gpu = Contender("G", ["--sched", "gpu", *bench.slow])
+    cores = Contender("C", ["--sched", "cpu", "--no-cache"])
+    gpu = Contender("G", ["--sched", "gpu", "--no-cache", *bench.slow])
     hybrid = Contender("H", ["--no-cache", *bench.slow])
     has_gpu = "\ngpu0" in capture([args.yoke, "devices"])
     singles = [cores, gpu] if has_gpu else [cores]

@@ -2,9 +2,11 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const double DOUBLE_TOLERANCE = 1e-9, SINGLE_TOLERANCE = 1e-4;
+enum { LIKE_EXPONENTS = 32, SURE_PAIRS = 32 };
 
 static double value_at(const char *at, size_t width)
 {
@@ -55,6 +57,23 @@ static bool differ_as(const char *a, const char *b, size_t bytes, size_t width, 
     return false;
 }
 
+/* How many of the 8-byte words look like two floats, if they do on the whole. Neighbouring floats
+ * are of like size, where the low half of a double is zero or has any exponent. */
+static size_t float_pairs(const char *values, size_t bytes)
+{
+    size_t pairs = 0;
+    size_t apart = 0;
+    for (size_t at = 0; at < bytes; at += sizeof(double)) {
+        float halves[2];
+        memcpy(halves, values + at, sizeof halves);
+        if (isnormal(halves[0]) && isnormal(halves[1])) {
+            pairs++;
+            apart += (size_t)abs(ilogbf(halves[0]) - ilogbf(halves[1]));
+        }
+    }
+    return apart <= LIKE_EXPONENTS * pairs ? pairs : 0;
+}
+
 bool differ(const char *a, const char *b, size_t bytes, size_t item_size, double tolerance,
             struct difference *out)
 {
@@ -63,7 +82,9 @@ bool differ(const char *a, const char *b, size_t bytes, size_t item_size, double
     if (item_size % sizeof(float) != 0)
         return differ_as(a, b, bytes, 1, 0, out);
     const bool given = tolerance > 0;
-    return differ_as(a, b, bytes, sizeof(float), given ? tolerance : SINGLE_TOLERANCE, out) &&
-           (item_size % sizeof(double) != 0 ||
+    const size_t pairs = item_size % sizeof(double) != 0 ? SURE_PAIRS : float_pairs(a, bytes);
+    return (pairs == 0 ||
+            differ_as(a, b, bytes, sizeof(float), given ? tolerance : SINGLE_TOLERANCE, out)) &&
+           (pairs >= SURE_PAIRS ||
             differ_as(a, b, bytes, sizeof(double), given ? tolerance : DOUBLE_TOLERANCE, out));
 }

@@ -10,7 +10,7 @@ struct difference {
     double values[2];
 };
 
-/** They agree if they do as doubles throughout, or as floats throughout. Subnormal numbers, which
+/** They are read as doubles or as floats, whichever the bits suggest. Subnormal numbers, which
  *  is what small integers look like, must be equal. `tolerance` is that of a codelet. */
 bool differ(const char *a, const char *b, size_t bytes, size_t item_size, double tolerance,
             struct difference *out);

@@ -48,7 +48,7 @@ static bool find_slot(const yoke_domain *domain, uint32_t name, struct slot *out
                             runtime->groups,
                             spec->halo,
                             size_class((size_t)spec->count),
-                            size_class((size_t)capacity_grain_bytes(domain)),
+                            size_class((size_t)capacity_grain_bytes(domain) / (size_t)spec->grain),
                             runtime->options.cpus,
                             runtime->options.gpus,
                             runtime->options.cpu_teams};

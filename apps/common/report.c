@@ -57,7 +57,7 @@ void report_print(const struct run *run, const yoke_run_info *info)
         if (info->devices[d].idle[0] && info->devices[d].memory > 0)
             printf("%s ended idle: %s\n", info->devices[d].name, info->devices[d].idle);
     if (run->options.verify)
-        printf("%d codelet%s passed --verify, whose checks are in these times\n", info->verified,
+        printf("%d codelet%s passed --verify, whose checks are in these figures\n", info->verified,
                info->verified == 1 ? "" : "s");
 }
 

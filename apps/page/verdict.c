@@ -93,7 +93,7 @@ void put_verdict(FILE *page, const json_t *report)
     if (json_is_true(member(report, "recalled")))
         html(page, "<li>The run started from a split that an earlier one had learned.");
     if (json_is_true(member(report, "options.verify")))
-        html(page, "<li>The times include the checks of --verify.");
+        html(page, "<li>The figures include the checks of --verify.");
     if (text_at(report, "options.slow")[0])
         html(page, "<li>Speeds are emulated, with --slow %s.", text_at(report, "options.slow"));
     html(page, "</ul>\n");
