@@ -75,6 +75,7 @@ struct yoke_runtime {
     yoke_options options; /**< its strings are not kept */
     struct scheduler scheduler;
     bool hand_split;
+    bool recalled;     /**< some cut came from the cache */
     uint32_t settings; /**< a hash of the options that all ranks share */
     struct machine machine;
     char notice[MESSAGE_BYTES];
@@ -107,7 +108,7 @@ struct yoke_runtime {
     int64_t moves;
     double first_submit;
     double moving_seconds;
-    bool recalled;
+
     struct account *accounts;
     yoke_device_info *described;
     yoke_work *described_work;

@@ -13,7 +13,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-YOKE = str(Path(sys.argv.pop()).resolve())
+YOKE = str(Path(sys.argv.pop(1)).resolve())
 CHROMIUM = shutil.which("chromium")
 HOSTILE = "</title></svg><img src=x onerror=alert(1)>'\"&é"
 PROBE = """<script>

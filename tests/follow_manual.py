@@ -17,7 +17,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-BUILD = Path(sys.argv.pop()).resolve()
+BUILD = Path(sys.argv.pop(1)).resolve()
 SOURCE = Path(__file__).resolve().parent.parent
 SETTINGS = dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M))
 STARPU = SETTINGS["YOKE_STARPU_IN_USE"]

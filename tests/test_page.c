@@ -68,25 +68,25 @@ TEST(other_files_are_refused_and_harm_nothing)
 }
 
 /* Replace one value, somewhere down a random path, by an odd one. */
-static void spoil(json_t *value, uint64_t *seed)
+static void spoil(json_t *parent, uint64_t *seed)
 {
     static const char *const ODD[] = {"null", "-1", "0",  "1e308", "-1e308",  "1e-320",
                                       "\"\"", "[]", "{}", "[[]]",  "\"é<x>\""};
     for (;;) {
-        const int64_t size = (int64_t)(json_object_size(value) + json_array_size(value));
+        const int64_t size = (int64_t)(json_object_size(parent) + json_array_size(parent));
         const size_t index = (size_t)random_between(seed, 0, size - 1);
-        void *entry = json_object_iter(value);
+        void *entry = json_object_iter(parent);
         for (size_t i = 0; entry && i < index; i++)
-            entry = json_object_iter_next(value, entry);
-        json_t *child = entry ? json_object_iter_value(entry) : json_array_get(value, index);
+            entry = json_object_iter_next(parent, entry);
+        json_t *child = entry ? json_object_iter_value(entry) : json_array_get(parent, index);
         if (json_object_size(child) + json_array_size(child) > 0 && random_fraction(seed) < 0.95) {
-            value = child;
+            parent = child;
             continue;
         }
         json_t *odd =
             json_loads(ODD[random_between(seed, 0, COUNT_OF(ODD) - 1)], JSON_DECODE_ANY, NULL);
-        (void)(entry ? json_object_iter_set_new(value, entry, odd)
-                     : json_array_set_new(value, index, odd));
+        (void)(entry ? json_object_iter_set_new(parent, entry, odd)
+                     : json_array_set_new(parent, index, odd));
         return;
     }
 }

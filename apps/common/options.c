@@ -212,7 +212,7 @@ static yoke_status parse_all(struct run *run, const struct argp *argp, void *inp
     /* argp passes inputs only to children with options or a parser. */
     const struct argp own = {.options = argp->options, .parser = argp->parser};
     const struct argp_child children[] = {
-        {&own, 0, NULL, 1}, {&BASIC_ARGP, 0, "", 4}, others[0], others[1], {0}};
+        {&own, 0, NULL, 1}, {&BASIC_ARGP, 0, NULL, 4}, others[0], others[1], {0}};
     const struct argp root = {
         .parser = parse_root, .args_doc = argp->args_doc, .doc = argp->doc, .children = children};
     void *inputs[] = {argp->parser ? input : run, run, others[0].argp ? run : NULL,

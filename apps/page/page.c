@@ -69,6 +69,7 @@ static yoke_status load(const char *path, json_t **out)
     YOKE_REQUIRE(!failure, YOKE_ERR_INPUT, "cannot read %s: %s", path, strerror(failure));
     YOKE_REQUIRE(reader.bytes <= MOST_BYTES, YOKE_ERR_INPUT, "%s is over the limit of %d MiB", path,
                  MOST_BYTES >> 20);
+    YOKE_REQUIRE(report || error.text[0], YOKE_ERR_MEMORY, "%s does not fit in memory", path);
     YOKE_REQUIRE(report, YOKE_ERR_INPUT, "%s:%d: not JSON in UTF-8: %s", path, error.line,
                  error.text);
     YOKE_REQUIRE(!member(report, "traceEvents"), YOKE_ERR_INPUT,

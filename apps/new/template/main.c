@@ -24,10 +24,10 @@ static yoke_status run(yoke_runtime *runtime)
 
 int main(int argc, char **argv)
 {
-    const yoke_app app = {
-        .name = "@NAME@",
-        .summary = "Warms a rod.",
-        .run = run,
-        .parameters = {{"size", "Cells", &size, .least = 1}, {"steps", "Time steps", &steps}}};
+    const yoke_app app = {.name = "@NAME@",
+                          .summary = "Warms a rod.",
+                          .run = run,
+                          .parameters = {{"size", "Cells", &size, .least = 1},
+                                         {"steps", "Time steps", &steps, .least = 1}}};
     return yoke_main(&app, argc, argv);
 }
