@@ -153,8 +153,8 @@ static double run_rank(int r, int owners)
     const double seconds = fmax(cluster.busy[r], owners > 1 ? traffic_seconds(r, owners) : 0);
 
     int64_t next[MOST_DEVICES];
-    balancer_observe(rank->balancer,
-                     &(struct timing){rank->items, busy, cluster.busy[r], epoch_steps(seconds)});
+    balancer_observe(rank->balancer, &(struct timing){rank->items, busy, cluster.busy[r],
+                                                      (double)epoch_steps(seconds)});
     if (decide(rank->balancer, rank->items, cluster.room, bus_rate, next))
         memcpy(rank->items, next, (size_t)cluster.devices * sizeof *next);
     return seconds;
@@ -169,8 +169,8 @@ static double run_epoch(void)
     double seconds = 0;
     for (int r = 0; r < cluster.ranks; r++)
         seconds = fmax(seconds, run_rank(r, owners));
-    balancer_observe(cluster.balancer,
-                     &(struct timing){cluster.items, cluster.busy, seconds, epoch_steps(seconds)});
+    balancer_observe(cluster.balancer, &(struct timing){cluster.items, cluster.busy, seconds,
+                                                        (double)epoch_steps(seconds)});
     if (decide(cluster.balancer, cluster.items, cluster.capacity, ranks * link_rate / 2,
                cluster.proposed))
         for (int r = 0; r < cluster.ranks; r++)

@@ -212,6 +212,9 @@ typedef struct {
     void *scratch; /**< CUDA: YOKE_SCRATCH_BYTES of device memory, undefined on entry */
     size_t item_sizes[YOKE_MAX_ARRAYS]; /**< in bytes, for each view */
     const yoke_codelet *codelet;
+    /** For a `host` codelet in a loop whose iterations differ in cost: add that of the work it has
+     *  just chosen, with about 1 for an ordinary iteration. Devices are then timed per unit. */
+    double *effort;
 } yoke_call;
 
 typedef void yoke_function(const yoke_call *call);

@@ -120,7 +120,7 @@ static void observe_device(struct device *device, const struct timing *timing, i
  * single epoch uses up the allowance, and only a little is saved up from good times. */
 static void count_deficit(struct balancer *balancer, const struct timing *timing)
 {
-    const double lost = (timing->wall - balancer->best_alone) * (double)timing->steps;
+    const double lost = (timing->wall - balancer->best_alone) * timing->steps;
     if (balancer->best_alone > 0 && sole_owner(balancer, timing->items) < 0)
         balancer->deficit = fmax(balancer->deficit + fmin(lost, 0.45 * balancer->allowance),
                                  -2 * balancer->allowance);
@@ -129,7 +129,7 @@ static void count_deficit(struct balancer *balancer, const struct timing *timing
 void balancer_observe(struct balancer *balancer, const struct timing *timing)
 {
     count_deficit(balancer, timing);
-    balancer->last_epoch = timing->wall * (double)timing->steps;
+    balancer->last_epoch = timing->wall * timing->steps;
     balancer->elapsed += balancer->last_epoch;
 
     bool cold = false;

@@ -17,7 +17,7 @@ struct timing {
     const int64_t *items;
     const double *busy;
     double wall;
-    int64_t steps;
+    double steps;
 };
 
 /** What a decision must respect. */

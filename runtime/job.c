@@ -24,7 +24,7 @@ struct job {
     int64_t iteration;
     int64_t loops;
     struct trip trip;
-    double start;
+    double start, effort;
     int op_count;
     struct op ops[];
 };
@@ -125,6 +125,8 @@ static void find_addresses(struct job *job, void *buffers[])
             op->call.views[v].data = base + place->offset;
         }
         memset(op->places, 0, sizeof op->places);
+        if (op->kind == OP_CALL && op->call.codelet->host)
+            op->call.effort = &job->effort;
     }
 }
 
@@ -192,6 +194,7 @@ static void finish(void *argument)
     if (tally) {
         /* The program's own steps take as long under any cut. */
         tally->busy[d] += work > 0 || job->name == COPY ? end - start : 0;
+        tally->effort += job->effort;
         tally->first_start = fmin(tally->first_start, start);
         tally->last_end = fmax(tally->last_end, end);
         runtime_count_down(runtime, &tally->pending);

@@ -15,7 +15,8 @@ struct device;
 struct tally {
     int64_t pending;
     double first_start, last_end;
-    double *busy; /**< seconds for each device */
+    double effort; /**< that host codelets stated */
+    double *busy;  /**< seconds for each device */
 };
 
 /** Where a job runs and what it counts towards. */

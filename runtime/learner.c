@@ -33,14 +33,20 @@ yoke_status learner_reset(struct learner *learner, uint64_t signature, int64_t t
     return YOKE_OK;
 }
 
-void learners_observe(struct learners *learners, struct learner *learner, double seconds,
-                      const struct timing *timing)
+double learner_effort(const struct learner *learner)
+{
+    return learner->steps > 0 ? learner->effort / (double)learner->steps : 1;
+}
+
+void learners_observe(struct learners *learners, struct learner *learner, int64_t steps,
+                      double seconds, const struct timing *timing)
 {
     for (int i = 0; i < LEARNERS; i++)
         learners->all[i].recent *= MEMORY_SECONDS / (MEMORY_SECONDS + fmin(seconds, 0.5));
     learner->recent += seconds;
-    learner->steps += timing->steps;
-    learner->step_seconds = fmax(seconds / (double)timing->steps, 1e-9);
+    learner->steps += steps;
+    learner->effort += timing->steps;
+    learner->step_seconds = fmax(seconds / timing->steps * learner_effort(learner), 1e-9);
     learners->since_move += seconds;
     if (!learners->fixed && timing->items && seconds >= TOO_SHORT_TO_TIME)
         balancer_observe(learner->balancer, timing);
@@ -67,5 +73,6 @@ void learners_moved(struct learners *learners, struct learner *learner, const in
     if (bytes > learners->move_rate * 10 * learners->move_seconds)
         learners->move_rate = bytes / seconds;
     learners->since_move = 0;
-    learner->step_seconds = balancer_step_seconds(learner->balancer, grains);
+    learner->step_seconds =
+        balancer_step_seconds(learner->balancer, grains) * learner_effort(learner);
 }

@@ -18,6 +18,7 @@ struct learner {
     double step_seconds; /**< expected under the present cut; 0 if unknown */
     double recent;       /**< seconds that it ran lately */
     int64_t steps;       /**< finished */
+    double effort;       /**< in those: what the balancer counts as steps */
 };
 
 struct learners {
@@ -37,9 +38,13 @@ struct learner *learners_find(struct learners *learners, uint64_t signature);
 yoke_status learner_reset(struct learner *learner, uint64_t signature, int64_t total, int count,
                           const double rates[]);
 
-/** Count an epoch that took `seconds`. The balancer gets `timing` unless its `items` are NULL. */
-void learners_observe(struct learners *learners, struct learner *learner, double seconds,
-                      const struct timing *timing);
+/** The effort of a usual step. */
+double learner_effort(const struct learner *learner);
+
+/** Count an epoch of `steps` that took `seconds`. The balancer gets `timing` unless its `items` are
+ * NULL. */
+void learners_observe(struct learners *learners, struct learner *learner, int64_t steps,
+                      double seconds, const struct timing *timing);
 
 /** Whether the learner still lacks timings under `grains`, and its cut may move. */
 bool learners_unsure(const struct learners *learners, const struct learner *learner,

@@ -25,7 +25,8 @@ enum {
 /* One rank's timing of an epoch. */
 struct report {
     double seconds;
-    double busiest; /* its slowest device's time for a step */
+    double busiest; /* its slowest device's time for a unit of effort */
+    double effort;  /* its steps, unless the program states their cost */
 };
 
 struct epoch {
@@ -119,14 +120,14 @@ static int count_of(const yoke_domain *domain, enum scope scope)
 /* ---- Timing ---- */
 
 static void learn(struct pacer *pacer, enum scope scope, const struct epoch *epoch,
-                  const double busy[], double seconds, double wall)
+                  const double busy[], struct report report, double wall)
 {
     const yoke_domain *domain = pacer->domain;
     const bool current = epoch->versions[scope] == version_of(domain, scope) &&
                          (scope == AMONG_RANKS || domain->pieces > 0);
-    learners_observe(
-        &pacer->scopes[scope], epoch->learners[scope], seconds,
-        &(struct timing){current ? grains_of(domain, scope) : NULL, busy, wall, epoch->steps});
+    learners_observe(&pacer->scopes[scope], epoch->learners[scope], epoch->steps, report.seconds,
+                     &(struct timing){current ? grains_of(domain, scope) : NULL, busy,
+                                      fmax(wall, 1e-9), report.effort});
 }
 
 static void observe_devices(struct pacer *pacer)
@@ -140,20 +141,22 @@ static void observe_devices(struct pacer *pacer)
 
     double seconds = fmax(0, tally->last_end - fmax(tally->first_start, pacer->last_end));
     pacer->last_end = fmax(pacer->last_end, tally->last_end);
+    const double effort =
+        isnormal(tally->effort) && tally->effort > 0 ? tally->effort : (double)epoch->steps;
     double all_busy = 0;
     double busiest = 0;
     for (int d = 0; d < domain->runtime->device_count; d++) {
         all_busy += tally->busy[d];
-        tally->busy[d] /= (double)epoch->steps;
+        tally->busy[d] /= effort;
         busiest = fmax(busiest, tally->busy[d]);
     }
     /* A short batch's launch would count against it, and long ones will not have that. */
     if (epoch->batched)
         seconds = all_busy;
-    epoch->report = (struct report){seconds, busiest};
+    epoch->report = (struct report){seconds, busiest, effort};
     /* Time spent waiting for other ranks says nothing of how to divide this one's work. */
-    const double wall = domain->spread.owners > 1 ? busiest : seconds / (double)epoch->steps;
-    learn(pacer, AMONG_DEVICES, epoch, tally->busy, seconds, fmax(wall, 1e-9));
+    const double wall = domain->spread.owners > 1 ? busiest : seconds / effort;
+    learn(pacer, AMONG_DEVICES, epoch, tally->busy, epoch->report, wall);
 }
 
 static void observe_ranks(struct pacer *pacer)
@@ -161,12 +164,12 @@ static void observe_ranks(struct pacer *pacer)
     const struct epoch *epoch = &pacer->epochs[pacer->observed[AMONG_RANKS]++ % EPOCHS];
     world_gather(GROUP_RANKS, &epoch->report, sizeof epoch->report, pacer->reports);
     double *busy = pacer->domain->spread.rates;
-    double seconds = 0;
+    struct report longest = pacer->reports[0];
     for (int rank = 0; rank < group_size(); rank++) {
-        seconds = fmax(seconds, pacer->reports[rank].seconds);
+        longest.seconds = fmax(longest.seconds, pacer->reports[rank].seconds);
         busy[rank] = pacer->reports[rank].busiest;
     }
-    learn(pacer, AMONG_RANKS, epoch, busy, seconds, fmax(seconds / (double)epoch->steps, 1e-9));
+    learn(pacer, AMONG_RANKS, epoch, busy, longest, longest.seconds / longest.effort);
 }
 
 /* A rank may wait for its own devices at any time, but all observe the ranks together. */

@@ -17,6 +17,9 @@ enum { SLOTS = 1024 };
 
 static const double LEAST_RUN = 10; /* times as long as the move, for a loop to make one */
 
+static const double SHARED_STEP = 200e-6; /* seconds, from which a step is worth sharing */
+static const double SECOND_CHANCE = 1.0 / 16;
+
 /* A file holds this, up to the last device's share. */
 struct entry {
     uint64_t check; /* of the key and the rest */
@@ -74,6 +77,21 @@ static uint64_t check_of(const struct slot *slot, const struct entry *entry)
                                    slot->bytes - sizeof entry->check, slot->key);
 }
 
+/* A GPU may have been left out only because another process had it. The balancer might never afford
+ * to try it, so a device that should outdo all the owners starts with a piece again. */
+static void doubt(const yoke_runtime *runtime, struct entry *entry)
+{
+    double owned = 0;
+    double owners = 0;
+    for (int d = 0; d < runtime->device_count; d++) {
+        owned += entry->shares[d];
+        owners += entry->shares[d] > 0 ? runtime->devices[d].guess : 0;
+    }
+    for (int d = 0; entry->step_seconds >= SHARED_STEP && d < runtime->device_count; d++)
+        if (entry->shares[d] == 0 && runtime->devices[d].guess > owners)
+            entry->shares[d] = SECOND_CHANCE * owned;
+}
+
 static bool load(const yoke_domain *domain, uint32_t name, struct entry *out)
 {
     struct slot slot;
@@ -84,7 +102,10 @@ static bool load(const yoke_domain *domain, uint32_t name, struct entry *out)
         return false;
     const bool whole = read(file, out, sizeof *out) == (ssize_t)slot.bytes;
     close(file);
-    return whole && out->check == check_of(&slot, out);
+    if (!whole || out->check != check_of(&slot, out))
+        return false;
+    doubt(domain->runtime, out);
+    return true;
 }
 
 static void store(const yoke_domain *domain, uint32_t name, struct entry *entry)

@@ -112,7 +112,7 @@ static void epoch(double left, double spike)
     const int64_t steps = (int64_t)ceil(0.5e-3 / wall);
     machine.steps += steps;
     machine.clock += wall * (double)steps;
-    balancer_observe(machine.balancer, &(struct timing){machine.items, busy, wall, steps});
+    balancer_observe(machine.balancer, &(struct timing){machine.items, busy, wall, (double)steps});
 
     const struct outlook outlook = {machine.items, machine.capacity,  left,
                                     1e-4,          machine.item_move, NULL};

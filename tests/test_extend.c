@@ -5,6 +5,7 @@
 #include "yoke_starpu.h"
 
 #include <starpu.h>
+#include <unistd.h>
 
 static yoke_runtime *runtime;
 static yoke_array *a, *b;
@@ -14,7 +15,7 @@ static void start(const char *scheduler, int64_t count, size_t item_size)
     yoke_domain *domain = NULL;
     yoke_stop(&runtime);
     const yoke_options options = {scheduler, .gpus = testing_gpu ? 1 : YOKE_NONE,
-                                  .cpu_teams = testing_gpu ? 1 : 2};
+                                  .cpu_teams = testing_gpu ? 1 : 2, .host_tasks = true};
     ASSERT_OK(yoke_start(&options, &runtime));
     ASSERT_OK(yoke_domain_create(runtime, &(yoke_domain_spec){.count = count}, &domain));
     ASSERT_OK(yoke_array_create(domain, item_size, &a));
@@ -81,6 +82,54 @@ TEST(a_registered_scheduler_sets_the_first_cut_and_moves_it)
     start("planned", 1000, sizeof(uint64_t));
     assert_int_equal(mix(100), YOKE_ERR_RUN);
     assert_contains(yoke_error(), "'planned' gave weights that are");
+}
+
+static struct {
+    bool stated;
+    int iteration;
+    double least, most; /* of the first device's measured time */
+} phases;
+
+/* Twenty cheap iterations, and then twenty that cost six times as much. */
+static void choose_cost(const yoke_call *call)
+{
+    double *cost = call->views[0].data;
+    *cost = phases.iteration++ < 20 ? 1 : 6;
+    *call->effort += phases.stated ? *cost : 0;
+}
+
+static void pay_cost(const yoke_call *call)
+{
+    usleep((useconds_t)(2000 * *(const double *)call->views[1].data * (double)call->count));
+}
+
+static bool watch_speed(const yoke_situation *situation, double weights[], void *context)
+{
+    (void)context;
+    const double seconds = situation->devices[0].seconds;
+    phases.least = seconds > 0 ? fmin(phases.least, seconds) : phases.least;
+    phases.most = fmax(phases.most, seconds);
+    weights[0] = weights[1] = 1;
+    return true;
+}
+
+TEST(a_costly_iteration_is_not_taken_for_a_slow_device_if_its_effort_is_stated)
+{
+    static const yoke_scheduler WATCHER = {"watcher", .split = watch_speed};
+    static const yoke_codelet CHOOSE = {"choose", choose_cost, .access = {YOKE_WRITE},
+                                        .host = true};
+    static const yoke_codelet PAY = {"pay", pay_cost, .access = {YOKE_UPDATE, YOKE_READ}};
+    ASSERT_OK(yoke_scheduler_register(&WATCHER));
+    for (int stated = 0; stated < 2; stated++) {
+        phases = (__typeof__(phases)){stated, .least = INFINITY};
+        start("watcher", 2, 1);
+        yoke_array *cost = NULL;
+        ASSERT_OK(yoke_scalar_create(runtime, 1, &cost));
+        const yoke_task tasks[] = {{&CHOOSE, {cost}, NULL}, {&PAY, {a, cost}, NULL}};
+        ASSERT_OK(yoke_repeat(&(yoke_loop){tasks, 2, .iterations = 40}, NULL));
+        ASSERT_OK(yoke_wait(runtime));
+        assert_int_equal(phases.most / phases.least < 2.5, stated);
+    }
 }
 
 /* ---- StarPU codelets ---- */
@@ -220,6 +269,8 @@ TEST(new_refuses_a_bad_name_and_replaces_nothing)
 
 TEST_MAIN(cmocka_unit_test_teardown(a_registered_scheduler_sets_the_first_cut_and_moves_it, stop),
           cmocka_unit_test_teardown(a_starpu_kernel_sees_items_as_a_vector_of_its_elements, stop),
+          cmocka_unit_test_teardown(
+              a_costly_iteration_is_not_taken_for_a_slow_device_if_its_effort_is_stated, stop),
           cmocka_unit_test(the_examples_give_their_known_answers),
           cmocka_unit_test(cholesky_gives_the_exact_factor),
           cmocka_unit_test(a_preloaded_scheduler_serves_the_command),

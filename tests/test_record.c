@@ -159,13 +159,19 @@ static void burden(const yoke_call *call)
     usleep((useconds_t)call->count * (slow ? 450 : 50));
 }
 
+/* A codelet with a CUDA function gets a team and a GPU, and any other two teams. */
 static double first_teams_share(const yoke_codelet *codelet, int slow, int64_t iterations)
 {
+    char *folder = realpath(".", NULL);
+    setenv("XDG_CACHE_HOME", folder, 1);
+    free(folder);
+    const bool gpu = codelet->cuda;
     yoke_runtime *runtime = NULL;
     yoke_domain *domain = NULL;
     yoke_task task = {codelet, .args = &slow};
     yoke_run_info info;
-    ASSERT_OK(yoke_start(&(yoke_options){.gpus = YOKE_NONE, .cpus = 1, .cpu_teams = 2}, &runtime));
+    ASSERT_OK(yoke_start(
+        &(yoke_options){.gpus = gpu ? 1 : YOKE_NONE, .cpus = 1, .cpu_teams = 2 - gpu}, &runtime));
     ASSERT_OK(yoke_domain_create(runtime, &(yoke_domain_spec){.count = 100}, &domain));
     ASSERT_OK(yoke_array_create(domain, 1, &task.arrays[0]));
     ASSERT_OK(yoke_repeat(&(yoke_loop){&task, 1, .iterations = iterations}, NULL));
@@ -181,13 +187,27 @@ TEST(codelets_on_like_domains_keep_their_own_splits)
                                                .access = {YOKE_READ}};
     static const yoke_codelet HARD_ON_SECOND = {"second", burden, .args_size = sizeof(int),
                                                 .access = {YOKE_READ}};
-    char *folder = realpath(".", NULL);
-    setenv("XDG_CACHE_HOME", folder, 1);
-    free(folder);
     first_teams_share(&HARD_ON_FIRST, 0, 40);
     first_teams_share(&HARD_ON_SECOND, 1, 40);
     assert_true(first_teams_share(&HARD_ON_FIRST, 0, 1) < 0.35);
     assert_true(first_teams_share(&HARD_ON_SECOND, 1, 1) > 0.65);
+}
+
+static void stall(const yoke_call *call)
+{
+    (void)call;
+    usleep(30000);
+}
+
+TEST(a_gpu_that_was_left_out_of_long_steps_starts_with_a_piece_again)
+{
+    static const yoke_codelet STALLS = {
+        "stalls",          burden, stall, .args_size = sizeof(int), .access = {YOKE_READ},
+        .unrecorded = true};
+    if (!testing_gpu)
+        skip();
+    assert_true(first_teams_share(&STALLS, -1, 100) > 0.8);
+    ASSERT_NEAR(first_teams_share(&STALLS, -1, 1), 0.94, 0.02);
 }
 
 TEST(ranks_recall_together_or_not_at_all)
@@ -208,5 +228,6 @@ TEST_MAIN(cmocka_unit_test(work_is_counted_by_codelet_device_and_period),
           cmocka_unit_test(a_short_run_starts_from_what_a_like_one_learned),
           cmocka_unit_test(a_damaged_or_unwritable_cache_costs_only_the_learning),
           cmocka_unit_test(a_stale_split_is_left),
+          cmocka_unit_test(a_gpu_that_was_left_out_of_long_steps_starts_with_a_piece_again),
           cmocka_unit_test(codelets_on_like_domains_keep_their_own_splits),
           cmocka_unit_test(ranks_recall_together_or_not_at_all))

@@ -13,8 +13,10 @@ struct batch {
     int count;
     const struct forest *forest;
     struct parsimony parsimony;
-    bool open;          /* its proposals await their scores */
-    int64_t burst;      /* with no data: the generations to take at once */
+    bool open;     /* its proposals await their scores */
+    int64_t burst; /* with no data: the generations to take at once */
+    /* Its part of a generation's effort; 0 for a narrow alignment, whose time is mostly latency. */
+    double weight;
     struct batch *self; /* the host task's argument */
 };
 
@@ -42,6 +44,18 @@ static void settle(struct batch *batch, const double lnls[])
     batch->open = false;
 }
 
+/* Plans differ tenfold in length. An ordinary one has about a quarter of the nodes, and the root
+ * costs as much as two more. */
+static double effort_of(const struct forest *forest, void *plans)
+{
+    const struct pruning_args *args = &forest->args;
+    double nodes = 0;
+    for (int tree = 0; tree < args->trees; tree++)
+        for (int partition = 0; partition < args->partitions; partition++)
+            nodes += 2 + forest_plan(forest, plans, tree, partition)->count;
+    return nodes / args->trees / args->partitions / (4 + args->taxa / 4.0);
+}
+
 static void turn(const yoke_call *call)
 {
     struct batch *batch = *(struct batch *const *)call->args;
@@ -55,6 +69,7 @@ static void turn(const yoke_call *call)
     for (int c = 0; c < batch->count * chains; c++)
         chain_plan(&batch->runs[c / chains].coupled.chains[c % chains], batch->forest,
                    call->views[1].data, c);
+    *call->effort += batch->weight * effort_of(batch->forest, call->views[1].data);
 }
 
 static const yoke_codelet TURN = {"mc3_propose", turn, .args_size = sizeof(struct batch *),
@@ -92,8 +107,11 @@ yoke_status sampler_open(struct sampler *sampler, struct pool *pool, yoke_runtim
     for (int b = 0; b < batches; b++) {
         struct batch *batch = &sampler->batches[b];
         *batch = (struct batch){&sampler->runs[b * count / batches],
-                                (b + 1) * count / batches - b * count / batches, &forests[b],
-                                .burst = 1, .self = batch};
+                                (b + 1) * count / batches - b * count / batches,
+                                &forests[b],
+                                .burst = 1,
+                                .weight = patterns_are_wide(patterns) ? 1.0 / batches : 0,
+                                .self = batch};
         forests[b].args = (struct pruning_args){
             .trees = batch->count * chains,
             .slots = model->settings->data ? plan_slots(model->taxa, true) : 1,
