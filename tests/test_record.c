@@ -156,7 +156,7 @@ TEST(a_stale_split_is_left)
 static void burden(const yoke_call *call)
 {
     const bool slow = starpu_worker_get_id() == *(const int *)call->args;
-    usleep((useconds_t)call->count * (slow ? 450 : 50));
+    usleep((useconds_t)call->count * (slow ? 9 : 1) / 2);
 }
 
 /* A codelet with a CUDA function gets a team and a GPU, and any other two teams. */
@@ -172,7 +172,7 @@ static double first_teams_share(const yoke_codelet *codelet, int slow, int64_t i
     yoke_run_info info;
     ASSERT_OK(yoke_start(
         &(yoke_options){.gpus = gpu ? 1 : YOKE_NONE, .cpus = 1, .cpu_teams = 2 - gpu}, &runtime));
-    ASSERT_OK(yoke_domain_create(runtime, &(yoke_domain_spec){.count = 100}, &domain));
+    ASSERT_OK(yoke_domain_create(runtime, &(yoke_domain_spec){.count = 10000}, &domain));
     ASSERT_OK(yoke_array_create(domain, 1, &task.arrays[0]));
     ASSERT_OK(yoke_repeat(&(yoke_loop){&task, 1, .iterations = iterations}, NULL));
     ASSERT_OK(yoke_describe(runtime, &info));
