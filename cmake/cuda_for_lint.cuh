@@ -7,6 +7,8 @@
 #include <string.h>
 
 #define __CUDACC__
+#define __CUDA_RUNTIME_H__
+#define __STARPU_CUSPARSE_H__
 #include <__clang_cuda_builtin_vars.h>
 #include <cuda_runtime_api.h>
 
@@ -17,6 +19,7 @@ template <typename T> __device__ T min(T, T);
 template <typename T> __device__ T max(T, T);
 template <typename T> __device__ T __shfl_down_sync(unsigned, T, int);
 __device__ long long atomicMax(long long *, long long);
+__device__ unsigned long long atomicCAS(unsigned long long *, unsigned long long, unsigned long long);
 __device__ long long __double_as_longlong(double);
 __device__ double __longlong_as_double(long long);
 __device__ double atomicAdd(double *, double), log(double), ldexp(double, int), rint(double);

@@ -147,8 +147,7 @@ static yoke_status submit_iterations(struct repeat *repeat, int64_t *count)
         for (int t = 0; t < loop->task_count; t++) {
             if (tally)
                 lower_task(&loop->tasks[t], tally);
-            else /* Nothing is split, no one kind of device can run every task, or a check is due.
-                  */
+            else /* Nothing is split, no one kind of device runs every task, or a check is due. */
                 YOKE_TRY(yoke_submit(&loop->tasks[t]));
         }
         swap_arrays(loop);

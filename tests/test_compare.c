@@ -92,6 +92,7 @@ TEST(bad_usage_is_refused)
         {"./rod", "cannot run ./rod"},
         {"stencil --sched cpu", "list them in --schedulers"},
         {"stencil --size 0", "--size takes"},
+        {"stencil --output field.vti", "writes .json or .csv"},
         {"stencil --repeat 0", "--repeat takes"},
         {"stencil --schedulers fastest", "unknown scheduler 'fastest'"},
         {"stencil --schedulers ,", "nothing to compare"},

@@ -42,10 +42,14 @@ static const struct argp_option OPTIONS[] = {
     {"sweep", KEY_SWEEP, "N", OPTION_ARG_OPTIONAL, "Also try N hand splits from 0 to 100% (11)", 0},
     {"launcher", KEY_LAUNCHER, "COMMAND", 0, "What starts each run, such as 'mpirun -n 4'", 0},
     {"tolerance", KEY_TOLERANCE, "T", 0, "Let answers differ by this part of their size", 0},
-    {"output", KEY_OUTPUT, "FILE", 0, "Write JSON, or CSV if FILE ends in .csv; may be repeated",
-     0},
+    {"output", KEY_OUTPUT, "FILE", 0, "Write FILE.json or FILE.csv; may be repeated", 0},
     {"report", 0, NULL, OPTION_ALIAS, NULL, 0},
     {0}};
+
+static bool ends_in(const char *path, const char *ending)
+{
+    return strcasecmp(strrchr(path, '.') ?: "", ending) == 0;
+}
 
 static error_t parse(int key, char *text, struct argp_state *state)
 {
@@ -69,6 +73,10 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case KEY_TOLERANCE:
         return option_number("--tolerance", text, 0, &comparison->tolerance);
     case KEY_OUTPUT:
+        if (!ends_in(text, ".json") && !ends_in(text, ".csv") && strncmp(text, "/dev/", 5) != 0)
+            return OPTION_ERROR(
+                "compare writes .json or .csv, not '%s'; put the app's own --output after --",
+                text);
         return words_add(&comparison->pool, &plan->outputs, text) ? EINVAL : 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -292,8 +300,8 @@ static yoke_status present(const struct plan *plan, json_t *summary)
         tables_print(summary);
     for (int i = 0; i < plan->outputs.count; i++) {
         const char *path = plan->outputs.at[i];
-        const bool csv = strcasecmp(strrchr(path, '.') ?: "", ".csv") == 0;
-        YOKE_TRY(csv ? tables_write_csv(path, summary) : output_json(path, summary));
+        YOKE_TRY(ends_in(path, ".csv") ? tables_write_csv(path, summary)
+                                       : output_json(path, summary));
     }
     YOKE_REQUIRE(json_is_true(member(summary, "answers_agree")), YOKE_ERR_RUN,
                  "the answers differ: %s", text_at(summary, "disagreement"));
