@@ -31,7 +31,8 @@ enum {
     KEY_SWEEP,
     KEY_LAUNCHER,
     KEY_TOLERANCE,
-    KEY_OUTPUT
+    KEY_OUTPUT,
+    KEY_REPORT
 };
 
 static const struct argp_option OPTIONS[] = {
@@ -43,7 +44,8 @@ static const struct argp_option OPTIONS[] = {
     {"launcher", KEY_LAUNCHER, "COMMAND", 0, "What starts each run, such as 'mpirun -n 4'", 0},
     {"tolerance", KEY_TOLERANCE, "T", 0, "Let answers differ by this part of their size", 0},
     {"output", KEY_OUTPUT, "FILE", 0, "Write FILE.json or FILE.csv; may be repeated", 0},
-    {"report", 0, NULL, OPTION_ALIAS, NULL, 0},
+    {"report", KEY_REPORT, "FILE", 0, "The same, but with any name; JSON unless it ends in .csv",
+     0},
     {0}};
 
 static bool ends_in(const char *path, const char *ending)
@@ -73,7 +75,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case KEY_TOLERANCE:
         return option_number("--tolerance", text, 0, &comparison->tolerance);
     case KEY_OUTPUT:
-        if (!ends_in(text, ".json") && !ends_in(text, ".csv") && strncmp(text, "/dev/", 5) != 0)
+    case KEY_REPORT:
+        if (key == KEY_OUTPUT && !ends_in(text, ".json") && !ends_in(text, ".csv"))
             return OPTION_ERROR(
                 "compare writes .json or .csv, not '%s'; put the app's own --output after --",
                 text);
