@@ -5,7 +5,7 @@
     bench/scaling.py exposed   the time that halos hold up a step, from timelines
     bench/scaling.py predict   strong and weak scaling, from build/bench/model
 
-The first two are sized for 16 cores or more and one GPU. Rates are medians, from `yoke compare`.
+The first two are sized for 16 cores or more and one GPU. Rates are medians of interleaved runs.
 """
 
 import argparse
@@ -15,7 +15,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from runs import Report, capture, make_parser, print_goal, race, run_for_json
+from runs import capture, make_parser, print_goal, race, run_for_json
 
 KEEPS_UP = 0.9
 MOST_EXPOSED = 0.03
@@ -81,17 +81,23 @@ def time_ranks(args: argparse.Namespace, job: Job, steps: int, gpu_steps: int) -
         "GPU": ([*hybrid, "--sched", "gpu"], {"ranks": 1}),
         "GPU and cores": (hybrid, {"ranks": 1, "cores": host - 1, "gpus": 1}),
     }
-    entries: dict[str, Report] = {}
-    for ranks in 1, 2, 4:
-        ways = {name: run[0] for name, run in runs.items() if run[1]["ranks"] == ranks}
-        ways = {name: [*options[1:], "--no-cache"] for name, options in ways.items()}
-        entries |= race(args.yoke, [job.app], ways, args.rounds, " ".join(launch(args, ranks)[:-1]))
-    rates = {name: entry["rate"]["median"] for name, entry in entries.items()}
+    # A comparison has one launcher, so each round makes one for each number of ranks.
+    samples = defaultdict(list)
+    for ranks in (1, 2, 4) * args.rounds:
+        ways = {
+            name: [*options[1:], "--no-cache"]
+            for name, (options, settings) in runs.items()
+            if settings["ranks"] == ranks
+        }
+        launcher = " ".join(launch(args, ranks)[:-1])
+        for name, entry in race(args.yoke, [job.app], ways, 1, launcher).items():
+            samples[name].append(entry["rate"]["median"])
+    rates = {name: statistics.median(values) for name, values in samples.items()}
 
     measured = {"core_rate": rates["1 rank"] / (4 * each), "gpu_rate": rates["GPU"]}
     print(f"\n{job!s:22}  median   least    most   model   error")
     for name, (_, settings) in runs.items():
-        shown = entries[name]["rate"].values()
+        shown = (rates[name], min(samples[name]), max(samples[name]))
         line = f"{name:22}" + "".join(f"{rate / 1e9:8.4g}" for rate in shown)
         if "cores" in settings:
             model = predict(args, job, **measured, **settings, **HOST_LINK)
