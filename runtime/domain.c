@@ -149,7 +149,6 @@ static void destroy(yoke_domain *domain)
     while (*link != domain)
         link = &(*link)->next;
     *link = domain->next;
-
     if (runtime->latest == domain)
         runtime->latest = NULL;
     pacer_destroy(domain->pacer);

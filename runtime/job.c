@@ -35,7 +35,6 @@ void job_begin(yoke_runtime *runtime, struct job_spec spec)
 {
     struct draft *draft = &runtime->draft;
     draft->spec = spec;
-
     draft->trip = (struct trip){0};
     draft->op_count = draft->buffer_count = 0;
 }
@@ -246,7 +245,6 @@ static struct starpu_task *make_task(yoke_runtime *runtime, int64_t loops)
                         .iteration = runtime->iterations,
                         .loops = loops,
                         .trip = draft->trip,
-
                         .op_count = draft->op_count};
     memcpy(job->ops, draft->ops, op_bytes);
 

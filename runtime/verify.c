@@ -17,7 +17,6 @@ static const unsigned ALL_VIEWS = ~0U;
 
 /* Where two trials' results first part. */
 struct finding {
-    int view;
     struct difference difference;
     char place[96];
 };
@@ -37,13 +36,13 @@ static void name_place(const struct sandbox *sandbox, int v, size_t byte, char *
 static bool results_differ(const struct sandbox *sandbox, const struct trial *a,
                            const struct trial *b, struct finding *out)
 {
-    for (out->view = 0; out->view < sandbox->count; out->view++) {
-        const struct specimen *view = &sandbox->views[out->view];
+    for (int v = 0; v < sandbox->count; v++) {
+        const struct specimen *view = &sandbox->views[v];
         if (changes(view->access) &&
-            differ(a->results[out->view] + view->start, b->results[out->view] + view->start,
+            differ(a->results[v] + view->start, b->results[v] + view->start,
                    (size_t)view->declared.count, view->item_size, sandbox->task->codelet->tolerance,
                    &out->difference)) {
-            name_place(sandbox, out->view, view->start + out->difference.byte, out->place,
+            name_place(sandbox, v, view->start + out->difference.byte, out->place,
                        sizeof out->place);
             return true;
         }

@@ -41,3 +41,10 @@ double ratio(double a, double b)
 {
     return b != 0 && isfinite(a / b) ? a / b : 0;
 }
+
+int ascending(const void *left, const void *right)
+{
+    const double a = *(const double *)left;
+    const double b = *(const double *)right;
+    return (a > b) - (a < b);
+}

@@ -18,4 +18,7 @@ struct figure figure_rate(double value, const char *unit);
 /** `a / b`, or 0 where that is not finite. */
 double ratio(double a, double b);
 
+/** The order of two doubles, for qsort. */
+int ascending(const void *left, const void *right);
+
 #endif

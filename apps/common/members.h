@@ -36,6 +36,24 @@ static inline bool is_gpu(const json_t *device)
     return strcmp(text_at(device, "kind"), "gpu") == 0;
 }
 
+static inline bool has_gpu(const json_t *report)
+{
+    EACH (device, member(report, "devices"))
+        if (is_gpu(device))
+            return true;
+    return false;
+}
+
+/** The first object in a list with the greatest number at `path`; or NULL. */
+static inline const json_t *entry_with_most(const json_t *entries, const char *path)
+{
+    const json_t *most = NULL;
+    EACH (entry, entries)
+        if (!most || number_at(entry, path) > number_at(most, path))
+            most = entry;
+    return most;
+}
+
 /** In a list of objects; or NULL. */
 static inline const json_t *entry_named(const json_t *entries, const char *name)
 {
@@ -59,6 +77,15 @@ static inline const json_t *typical_report(const json_t *entry)
 {
     return json_array_get(member(entry, "reports"),
                           (size_t)json_integer_value(member(entry, "typical")));
+}
+
+/** The --slow of the first of a comparison's runs that has one; or "". */
+static inline const char *slow_option(const json_t *summary)
+{
+    const char *slow = "";
+    EACH (entry, member(summary, "runs"))
+        slow = slow[0] ? slow : text_at(typical_report(entry), "options.slow");
+    return slow;
 }
 
 #endif

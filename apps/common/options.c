@@ -121,7 +121,6 @@ static error_t add_slow(struct run *run, const char *text)
 
 static error_t print_help(struct run *run, const struct argp_state *state)
 {
-
     argp_help(state->root_argp, stdout, ARGP_HELP_SHORT_USAGE | ARGP_HELP_LONG | ARGP_HELP_DOC,
               run->command);
     run->helped = true;

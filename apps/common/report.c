@@ -98,17 +98,11 @@ static json_t *progress_json(const struct progress *progress, double started)
     return list;
 }
 
-/* A codelet's name may be cut short in the middle of a character. */
-static json_t *name_json(const char *name)
-{
-    return json_string(name) ?: json_string("task");
-}
-
 static json_t *codelets_json(const yoke_run_info *info)
 {
     json_t *codelets = json_object();
     for (const yoke_work *work = info->work; work < info->work + info->work_count; work++) {
-        json_t *name = name_json(work->codelet);
+        json_t *name = trace_name(work->codelet);
         json_t *devices = json_object_get(codelets, json_string_value(name));
         if (!devices)
             json_object_set_new(codelets, json_string_value(name), devices = json_object());
@@ -145,7 +139,7 @@ static yoke_status add_timeline(const yoke_run_info *info, int rank, json_t *tim
                               json_pack("[ooII]",
                                         span->device < 0 ? json_sprintf("rank %d", rank)
                                                          : json_string(devices[span->device].name),
-                                        name_json(span->name), (json_int_t)(1e9 * span->start),
+                                        trace_name(span->name), (json_int_t)(1e9 * span->start),
                                         (json_int_t)(1e9 * span->end)));
     free(spans);
     return YOKE_OK;

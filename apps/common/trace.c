@@ -3,7 +3,6 @@
 #include "apps/common/output.h"
 #include "apps/common/run.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,12 +38,17 @@ static void put_names(struct writer *writer, const yoke_run_info *info)
     }
 }
 
+json_t *trace_name(const char *name)
+{
+    return json_string(name) ?: json_string("task");
+}
+
 static void put_span(struct writer *writer, int rank, const yoke_span *span)
 {
-    put_event(writer, json_pack("{ss so si si sf sf}", "ph", span->end == span->start ? "i" : "X",
-                                "name", json_string(span->name) ?: json_string("task"), "pid", rank,
-                                "tid", span->device + 1, "ts", 1e6 * span->start, "dur",
-                                1e6 * (span->end - span->start)));
+    put_event(writer,
+              json_pack("{ss so si si sf sf}", "ph", span->end == span->start ? "i" : "X", "name",
+                        trace_name(span->name), "pid", rank, "tid", span->device + 1, "ts",
+                        1e6 * span->start, "dur", 1e6 * (span->end - span->start)));
 }
 
 yoke_status trace_share(const yoke_run_info *info, int rank, yoke_span **out, int *count)

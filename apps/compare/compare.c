@@ -100,14 +100,16 @@ static yoke_status read_line(struct plan *plan, int argc, char **argv)
 {
     struct comparison *comparison = &plan->comparison;
     struct words own = {0};
-    bool ended = false;
-    for (int i = 0, left = 1; i<argc; i++, left -= left> 0) {
-        left = left || ended ? left : own_words(argv[i]);
-        if (!left && !ended && strcmp(argv[i], "--") == 0)
-            ended = true;
-        else
-            YOKE_TRY(words_add(&comparison->pool, left ? &own : &comparison->job, argv[i]));
+    int i = 0;
+    for (int owed = 1; i < argc && (owed > 0 || strcmp(argv[i], "--") != 0); i++) {
+        if (owed == 0)
+            owed = own_words(argv[i]);
+        YOKE_TRY(words_add(&comparison->pool, owed > 0 ? &own : &comparison->job, argv[i]));
+        if (owed > 0)
+            owed--;
     }
+    while (++i < argc)
+        YOKE_TRY(words_add(&comparison->pool, &comparison->job, argv[i]));
     const struct argp argp = {
         .options = OPTIONS,
         .parser = parse,
@@ -215,10 +217,7 @@ static yoke_status add_scheduler(struct plan *plan, const char *name)
 {
     struct comparison *comparison = &plan->comparison;
     const bool optional = !plan->schedulers;
-    bool has_gpu = false;
-    EACH (device, member(comparison->probe, "devices"))
-        has_gpu |= is_gpu(device);
-    if (optional && !has_gpu && strcmp(name, "gpu") == 0)
+    if (optional && !has_gpu(comparison->probe) && strcmp(name, "gpu") == 0)
         return YOKE_OK;
     if (strcmp(name, "starpu") == 0) {
         YOKE_TRY(find_best_policy(plan, &name));

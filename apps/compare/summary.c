@@ -129,10 +129,7 @@ static void add_ratios(json_t *summary, const json_t *runs, const json_t *sweep)
     const double cores = number_at(entry_named(runs, "cpu"), "rate.median");
     const double gpus = number_at(entry_named(runs, "gpu"), "rate.median");
     const json_t *hybrid = entry_named(runs, "adaptive");
-    bool has_gpu = false;
-    EACH (device, member(json_array_get(member(hybrid, "reports"), 0), "devices"))
-        has_gpu |= is_gpu(device);
-    if (!hybrid || cores == 0 || (has_gpu && gpus == 0))
+    if (!hybrid || cores == 0 || (has_gpu(typical_report(hybrid)) && gpus == 0))
         return;
     const double rate = number_at(hybrid, "rate.median");
     json_object_set_new(summary, "over_sum", json_real(rate / (cores + gpus)));

@@ -1,4 +1,5 @@
 /* Hand splits between the cores and the GPUs; or, with one kind, the first device and the rest. */
+#include "apps/common/figures.h"
 #include "apps/common/members.h"
 #include "apps/compare/comparison.h"
 
@@ -55,11 +56,6 @@ static yoke_status add_split(struct comparison *comparison, double share)
     return YOKE_OK;
 }
 
-static int rising(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static yoke_status choose_sides(struct comparison *comparison)
 {
     const json_t *devices = member(comparison->probe, "devices");
@@ -89,7 +85,7 @@ yoke_status sweep_add(struct comparison *comparison, int points)
     const double smaller = fmin(landed, 1 - landed);
     for (int i = 0; i < NEAR_COUNT && smaller < fmin(shares[1], 0.1); i++)
         shares[count++] = landed < 0.5 ? smaller * NEAR[i] : 1 - smaller * NEAR[i];
-    qsort(shares, (size_t)count, sizeof *shares, rising);
+    qsort(shares, (size_t)count, sizeof *shares, ascending);
     for (int i = 0; i < count; i++)
         if (i == 0 || shares[i] - shares[i - 1] > 1e-4)
             YOKE_TRY(add_split(comparison, shares[i]));

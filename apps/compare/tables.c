@@ -61,15 +61,12 @@ static void print_sweep(const json_t *summary)
     const json_t *points = member(summary, "sweep");
     const json_t *swept = member(summary, "swept");
     const double landed = number_at(summary, "adaptive_share");
-    const json_t *best = NULL;
+    const json_t *best = entry_with_most(points, "rate.median");
     const json_t *nearest = NULL;
-    EACH (point, points) {
-        if (number_at(point, "rate.median") >= number_at(best, "rate.median"))
-            best = point;
+    EACH (point, points)
         if (!nearest ||
             fabs(number_at(point, "share") - landed) < fabs(number_at(nearest, "share") - landed))
             nearest = point;
-    }
     printf("\nSplit by hand\n%-10s%9s%10s\n",
            json_array_size(swept) > 1 ? "cores" : json_string_value(json_array_get(swept, 0)),
            "seconds", "rate");
@@ -103,10 +100,7 @@ void tables_print(const json_t *summary)
                number_at(summary, "over_best"));
     if (member(summary, "best_policy"))
         printf("StarPU's best policy was %s.\n", text_at(summary, "best_policy"));
-    bool slowed = false;
-    EACH (entry, member(summary, "runs"))
-        slowed |= text_at(typical_report(entry), "options.slow")[0] != '\0';
-    if (slowed)
+    if (slow_option(summary)[0])
         puts("Some devices were slowed by --slow.");
     if (number_at(summary, "answers_compared") == 0)
         puts("No two runs gave answers that can be compared.");

@@ -1,5 +1,7 @@
 #include "apps/mc3/statistics.h"
 
+#include "apps/common/figures.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -39,13 +41,6 @@ double effective_size(const double values[], int64_t count)
         sum += 2 * pair;
     }
     return squares > 0 ? (double)count * squares / sum : NAN;
-}
-
-static int ascending(const void *left, const void *right)
-{
-    const double a = *(const double *)left;
-    const double b = *(const double *)right;
-    return (a > b) - (a < b);
 }
 
 struct statistics statistics_of(double values[], const int64_t counts[], int runs)

@@ -58,10 +58,9 @@ static void find_prefix(char prefix[PATH_MAX])
         dirname(prefix);
 }
 
-static yoke_status write_one(const char *path, const char *text, const char *name)
+static yoke_status write_one(const char *path, const char *text, const char *name,
+                             const char *prefix)
 {
-    char prefix[PATH_MAX];
-    find_prefix(prefix);
     const char *const values[][2] = {
         {"@NAME@", name}, {"@VERSION@", YOKE_VERSION}, {"@PREFIX@", prefix}};
     struct output output;
@@ -84,12 +83,14 @@ static yoke_status write_project(const char *folder, const char *name)
 {
     YOKE_REQUIRE(mkdir(folder, 0777) == 0, YOKE_ERR_INPUT, "cannot make %s: %s", folder,
                  errno == EEXIST ? "it exists; choose another name" : strerror(errno));
+    char prefix[PATH_MAX];
+    find_prefix(prefix);
     char paths[FILE_COUNT][PATH_MAX + 32];
     yoke_status status = YOKE_OK;
     int count = 0;
     for (; status == YOKE_OK && count < FILE_COUNT; count++) {
         snprintf(paths[count], sizeof paths[count], "%s/%s", folder, FILES[count][0]);
-        status = write_one(paths[count], FILES[count][1], name);
+        status = write_one(paths[count], FILES[count][1], name, prefix);
     }
     while (status != YOKE_OK && count > 0)
         unlink(paths[--count]);

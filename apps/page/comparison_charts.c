@@ -5,32 +5,12 @@
 
 enum { ROW = 30 };
 
-static const json_t *fastest_of(const json_t *entries, const char *path)
-{
-    const json_t *fastest = NULL;
-    EACH (entry, entries)
-        if (!fastest || number_at(entry, path) > number_at(fastest, path))
-            fastest = entry;
-    return fastest;
-}
-
 /* A bar is divided as the work was, and its whisker spans the runs. */
 static void put_bar(FILE *page, const struct plot *plot, double middle, const json_t *entry)
 {
-    const double rate = number_at(entry, "rate.median");
-    const char *name = NULL;
-    json_t *share = NULL;
-    double before = 0;
     plot_label(page, plot, middle, text_at(entry, "name"));
-    json_object_foreach (member(entry, "work_share"), name, share) {
-        const double x = plot_x(plot, before);
-        before += rate * json_number_value(share);
-        html(page,
-             "<rect x=%.1f y=%.1f width=%.1f height=20 fill='%s'><title>%s: %s of the "
-             "work</title></rect>\n",
-             x, middle - 10, fmax(0, plot_x(plot, before) - x), device_colour(name), name,
-             figure_percent(json_number_value(share)).text);
-    }
+    plot_stack(page, plot, middle, member(entry, "work_share"), 1, number_at(entry, "rate.median"),
+               " of the work");
     const double most = plot_x(plot, number_at(entry, "rate.most"));
     if (number_at(entry, "rate.most") > number_at(entry, "rate.least"))
         html(page, "<path class=line d='M%.1f %.1fv10m0 -5H%.1fm0 -5v10'/>",
@@ -47,7 +27,8 @@ void put_rates(FILE *page, const json_t *entries, const char *unit)
     put_device_keys(page, devices);
     json_decref(devices);
     const struct plot plot = {150, 4, 610, ROW * (double)json_array_size(entries),
-                              .x_to = number_at(fastest_of(entries, "rate.most"), "rate.most")};
+                              .x_to =
+                                  number_at(entry_with_most(entries, "rate.most"), "rate.most")};
     plot_begin(page, &plot, "The rate of each way of running, divided by device");
     plot_x_axis(page, &plot, "", unit);
     EACH (entry, entries)
@@ -58,7 +39,7 @@ void put_rates(FILE *page, const json_t *entries, const char *unit)
 static void put_sweep(FILE *page, const json_t *summary, const json_t *adaptive)
 {
     const json_t *points = member(summary, "sweep");
-    const json_t *best = fastest_of(points, "rate.median");
+    const json_t *best = entry_with_most(points, "rate.median");
     const json_t *swept = member(summary, "swept");
     const double landed = number_at(summary, "adaptive_share");
     const double rate = number_at(adaptive, "rate.median");
@@ -78,7 +59,7 @@ static void put_sweep(FILE *page, const json_t *summary, const json_t *adaptive)
         200,
         0,
         1,
-        1.05 * fmax(rate, number_at(fastest_of(points, "rate.most"), "rate.most"))};
+        1.05 * fmax(rate, number_at(entry_with_most(points, "rate.most"), "rate.most"))};
     char title[128];
     snprintf(title, sizeof title, "of the work on %.64s",
              json_array_size(swept) == 1 ? json_string_value(json_array_get(swept, 0)) ?: ""
@@ -113,7 +94,7 @@ static void put_sweep(FILE *page, const json_t *summary, const json_t *adaptive)
 
 static void put_findings(FILE *page, const json_t *summary)
 {
-    const json_t *fastest = fastest_of(member(summary, "runs"), "rate.median");
+    const json_t *fastest = entry_with_most(member(summary, "runs"), "rate.median");
     html(page, "<ul class=verdict><li><b>%s was fastest,</b> at %s, or %.2f times %s.",
          text_at(fastest, "name"),
          figure_rate(number_at(fastest, "rate.median"), text_at(summary, "unit")).text,
@@ -136,9 +117,7 @@ static void put_findings(FILE *page, const json_t *summary)
         html(page, "<li><b>The answers differ:</b> %s.", text_at(summary, "disagreement"));
     else if (number_at(summary, "answers_compared") > 0)
         html(page, "<li>The answers agree.");
-    const char *slow = "";
-    EACH (entry, member(summary, "runs"))
-        slow = slow[0] ? slow : text_at(typical_report(entry), "options.slow");
+    const char *slow = slow_option(summary);
     if (slow[0])
         html(page, "<li>Speeds are emulated, with --slow %s.", slow);
     html(page, "</ul>\n");

@@ -138,6 +138,23 @@ void plot_y_axis(FILE *page, const struct plot *plot, const char *unit)
     }
 }
 
+void plot_stack(FILE *page, const struct plot *plot, double middle, json_t *parts, double whole,
+                double length, const char *note)
+{
+    const char *name = NULL;
+    json_t *part = NULL;
+    double before = 0;
+    json_object_foreach (parts, name, part) {
+        const double share = ratio(json_number_value(part), whole);
+        const double x = plot_x(plot, before);
+        before += length * share;
+        html(page,
+             "<rect x=%.1f y=%.1f width=%.1f height=20 fill='%s'><title>%s: %s%s</title></rect>\n",
+             x, middle - 10, fmax(0, plot_x(plot, before) - x), device_colour(name), name,
+             figure_percent(share).text, note);
+    }
+}
+
 void plot_label(FILE *page, const struct plot *plot, double y, const char *name)
 {
     char shown[64];

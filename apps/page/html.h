@@ -43,6 +43,11 @@ double plot_y(const struct plot *plot, double value);
 void plot_x_axis(FILE *page, const struct plot *plot, const char *unit, const char *title);
 void plot_y_axis(FILE *page, const struct plot *plot, const char *unit);
 
+/** A bar that reaches the value `length`, divided among devices by their `parts` of `whole`. Each
+ *  one's tooltip has its share, and then `note`. */
+void plot_stack(FILE *page, const struct plot *plot, double middle, json_t *parts, double whole,
+                double length, const char *note);
+
 /** A row's name, left of the plot, and cut short if it must be. */
 void plot_label(FILE *page, const struct plot *plot, double y, const char *name);
 

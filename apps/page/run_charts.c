@@ -42,19 +42,10 @@ static void put_codelet(FILE *page, const struct plot *plot, double top, const c
     const char *name = NULL;
     json_t *items = NULL;
     double all = 0;
-    double before = 0;
     json_object_foreach (devices, name, items)
         all += json_number_value(items);
     plot_label(page, plot, top + ROW / 2.0, codelet);
-    json_object_foreach (devices, name, items) {
-        const double share = ratio(json_number_value(items), all);
-        const double x = plot_x(plot, before);
-        html(page,
-             "<rect x=%.1f y=%.1f width=%.1f height=20 fill='%s'><title>%s: %s</title></rect>\n", x,
-             top + 3, fmax(0, plot_x(plot, before + share) - x), device_colour(name), name,
-             figure_percent(share).text);
-        before += share;
-    }
+    plot_stack(page, plot, top + ROW / 2.0, devices, all, 1, "");
     html(page, "<text x=%.1f y=%.1f>%s</text>\n", plot->left + plot->width + 8, top + ROW / 2.0 + 4,
          figure_rate(all, "items").text);
 }

@@ -4,7 +4,7 @@
 #include <math.h>
 
 static const double FULLY_BUSY = 0.8; /* of the run */
-static const double NOTABLE = 0.1;
+static const double NOTABLE = 0.05;
 static const double SHORT_TASK = 100e-6; /* seconds; the hand-over takes a tenth of that or more */
 enum { MOST_NAMED = 8 };
 
@@ -44,7 +44,7 @@ static void put_limit(FILE *page, const json_t *report, const json_t *busiest, d
     if (busy < FULLY_BUSY)
         html(page, " Even the busiest device, %s, worked for only %s of it.", name,
              figure_percent(busy).text);
-    if (moving > NOTABLE / 2)
+    if (moving > NOTABLE)
         html(page, "<li>The split moved %.0f times, which took %s of the run.",
              number_at(report, "moves"), figure_percent(moving).text);
 }
