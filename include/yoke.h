@@ -24,6 +24,7 @@ enum {
     YOKE_MAX_ARRAYS = 8,           /**< arrays in one task */
     YOKE_MAX_ARGS = 256,           /**< bytes in a task's argument block */
     YOKE_MAX_SCALAR = 32,          /**< doubles in a scalar */
+    YOKE_MAX_GROUPS = 64,          /**< of a rank's devices, and loops that run together */
     YOKE_SCRATCH_BYTES = 64 << 20, /**< GPU scratch space of a CUDA function */
     YOKE_MAX_SPANS = 1 << 20,      /**< on one rank's timeline; later ones are dropped */
     YOKE_PERIODS = 64              /**< in a device's history */
@@ -151,7 +152,14 @@ typedef struct {
     /** Never cut the domain. Its arrays are replicated where they are read, and a task that has
      *  no other arrays is unsplit: it runs whole, on the device that would finish it first. */
     bool whole;
+    /** With `groups` from 2 to yoke_most_groups(), the devices are dealt round that many groups,
+     *  GPUs first, and the domain lies on those of `group` alone. */
+    int group, groups;
 } yoke_domain_spec;
+
+/** How many groups this rank's devices can form. It is 1 unless the scheduler is `adaptive`, `cpu`
+ *  or `gpu` and no other rank shares the domains. */
+int yoke_most_groups(const yoke_runtime *runtime);
 
 /** Create a range of items. On failure `*out` is NULL. */
 yoke_status yoke_domain_create(yoke_runtime *runtime, const yoke_domain_spec *spec,
@@ -281,6 +289,10 @@ typedef struct {
 /** Submit the iterations of a loop, balanced as a whole, and batched when one device has them all.
  *  The last may still be running on return. `iterations`, if not NULL, gets their number. */
 yoke_status yoke_repeat(const yoke_loop *loop, int64_t *iterations);
+
+/** Likewise for loops that share no array that they write. On different groups of devices they run
+ *  at the same time. */
+yoke_status yoke_repeat_together(const yoke_loop loops[], int count, int64_t iterations[]);
 
 /* ---- Ranks ----
  *

@@ -18,8 +18,8 @@ target_link_libraries(yoke_starpu INTERFACE yoke $<BUILD_INTERFACE:${pkgcfg_lib_
 yoke_publish(yoke_starpu starpu)
 
 if(YOKE_CUDA)
-  target_sources(yoke PRIVATE gpu_cuda.c gpu_kernels.cu gpu_memory.c gpu_run.c gpu_trace.c
-                              gpu_trips.c)
+  target_sources(yoke PRIVATE gpu_cuda.c gpu_host.c gpu_kernels.cu gpu_memory.c gpu_run.c
+                              gpu_trace.c gpu_trips.c)
   target_link_libraries(yoke PRIVATE CUDA::cudart ${CMAKE_DL_LIBS})
   set_target_properties(yoke PROPERTIES
     YOKE_CUDA_COMPILER ${CMAKE_CUDA_COMPILER} YOKE_CUDA_ARCHITECTURES "${CMAKE_CUDA_ARCHITECTURES}"

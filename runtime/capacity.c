@@ -64,9 +64,7 @@ static double resident_bytes(const yoke_domain *domain, int part)
 void capacity_resident(const yoke_domain *domain, enum kinds kinds, int64_t out[])
 {
     for (int d = 0; d < domain->part_count; d++)
-        out[d] = device_is(&domain->runtime->devices[d], kinds)
-                     ? grains_in(domain, resident_bytes(domain, d))
-                     : 0;
+        out[d] = domain_admits(domain, d, kinds) ? grains_in(domain, resident_bytes(domain, d)) : 0;
 }
 
 int64_t capacity_spilling(const yoke_domain *domain, int part)
@@ -74,6 +72,8 @@ int64_t capacity_spilling(const yoke_domain *domain, int part)
     const yoke_runtime *runtime = domain->runtime;
     const double resident = resident_bytes(domain, part);
     const struct device *device = &runtime->devices[part];
+    if (!domain_admits(domain, part, KIND_ANY))
+        return 0;
     if (!device->can_spill || face_bytes(domain, part) > (double)device->info.memory)
         return grains_in(domain, resident);
     double room =
@@ -102,8 +102,10 @@ int64_t capacity_for(const yoke_domain *domain, enum kinds kinds, int64_t wanted
     for (int d = runtime->team_count; d < runtime->device_count; d++)
         out[d] = capacity_spilling(domain, d);
     /* Main memory that teams could fill cannot be counted again for the GPUs. */
-    return kinds & KIND_CPU && runtime->team_count > runtime->helper ? resident
-                                                                     : sum_of(domain, out);
+    for (int d = runtime->helper; d < runtime->team_count; d++)
+        if (domain_admits(domain, d, kinds))
+            return resident;
+    return sum_of(domain, out);
 }
 
 struct trip capacity_trip(const yoke_domain *domain, int part, int64_t resident)

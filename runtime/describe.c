@@ -13,6 +13,8 @@ static const char *why_idle(const yoke_domain *domain, int d)
     const struct learner *learner = pacer_main_learner(domain->pacer, AMONG_DEVICES);
     if (runtime->hand_split)
         return "--split gives it none of the work";
+    if (!domain_admits(domain, d, KIND_ANY))
+        return "the program gives its group none of the work";
     if (domain->pieces == 0)
         return "the job is too small to repay the messages to its rank";
     if (learner && !device_is(&runtime->devices[d], learner->kinds))
@@ -32,14 +34,24 @@ static const char *why_idle(const yoke_domain *domain, int d)
                : "it was timed, and sharing the work costs more than it adds";
 }
 
+/* The latest domain; or, if that lies on a group of the devices, its like that has device `d`. */
+static const yoke_domain *latest_for(const yoke_runtime *runtime, int d)
+{
+    const int groups = runtime->latest->spec.groups;
+    for (const yoke_domain *domain = runtime->domains; groups > 1 && domain; domain = domain->next)
+        if (domain->spec.groups == groups && domain_admits(domain, d, KIND_ANY))
+            return domain;
+    return runtime->latest;
+}
+
 void describe_cut(yoke_runtime *runtime)
 {
-    const yoke_domain *latest = runtime->latest;
-    for (int d = 0; latest && d < runtime->device_count; d++) {
+    for (int d = 0; runtime->latest && d < runtime->device_count; d++) {
+        const yoke_domain *latest = latest_for(runtime, d);
         yoke_device_info *info = &runtime->devices[d].info;
-        info->final_share = latest->tiled ? NAN
-                                          : (double)latest->cut[d].count /
-                                                (double)latest->spec.count / runtime->groups;
+        const double all =
+            (double)latest->spec.count * runtime->groups * (latest->spec.groups ?: 1);
+        info->final_share = latest->tiled ? NAN : (double)latest->cut[d].count / all;
         snprintf(info->idle, sizeof info->idle, "%s",
                  info->final_share == 0 ? why_idle(latest, d) : "");
     }

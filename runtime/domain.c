@@ -12,7 +12,13 @@
 static const int64_t MOST_ITEMS = INT64_C(1) << 48;
 static const double MOST_BYTES = 0x1p60;
 
-enum { DYNAMIC_TILES = 64, TILES_PER_WORKER = 3, SKEW_BYTES = 9 * 256, SKEWS = 16 };
+enum {
+    DYNAMIC_TILES = 64,
+    SLIVERS_IN_A_TILE = 32,
+    TILES_PER_WORKER = 3,
+    SKEW_BYTES = 9 * 256,
+    SKEWS = 16
+};
 
 /* ---- Domains ---- */
 
@@ -53,6 +59,21 @@ static int64_t spread_tiles(yoke_domain *domain)
     return domain->spread.grains[group_rank()];
 }
 
+/* A tile may take a team longer than the whole domain takes a GPU, so it is timed on a sliver. */
+static void size_tiles(yoke_domain *domain, int64_t grains, int tiles)
+{
+    const yoke_runtime *runtime = domain->runtime;
+    const int64_t sliver = grains / (tiles ?: 1) / SLIVERS_IN_A_TILE;
+    if (sliver > 0 && !runtime->scheduler.starpu && runtime->team_count < runtime->device_count &&
+        2 * runtime->team_count <= tiles)
+        domain->slivers = runtime->team_count;
+    const int full = tiles - domain->slivers;
+    grains -= domain->slivers * sliver;
+    for (int t = 0; t < tiles; t++)
+        domain->grains[t] =
+            t < domain->slivers ? sliver : grains / full + (t - domain->slivers < grains % full);
+}
+
 /* False if out of memory. */
 static bool make_parts(yoke_domain *domain)
 {
@@ -65,13 +86,28 @@ static bool make_parts(yoke_domain *domain)
     domain->grains = calloc((size_t)domain->part_count, sizeof *domain->grains);
     if (!domain->cut || !domain->grains)
         return false;
-    for (int t = 0; t < tiles; t++)
-        domain->grains[t] = grains / tiles + (t < grains % tiles);
+    size_tiles(domain, grains, tiles);
     if (domain->spec.whole)
         domain->cut[0] = domain->span;
     else if (tiles > 0)
         domain_lay_out(domain, domain->span, domain->grains, domain->cut);
     return true;
+}
+
+int yoke_most_groups(const yoke_runtime *runtime)
+{
+    const int devices = runtime->device_count - runtime->helper;
+    const bool balanced = runtime->scheduler.cutting == CUT_ADAPTIVE && !runtime->scheduler.custom;
+    return !balanced || group_size() > 1 ? 1
+           : devices < YOKE_MAX_GROUPS   ? devices
+                                         : YOKE_MAX_GROUPS;
+}
+
+bool domain_admits(const yoke_domain *domain, int part, enum kinds kinds)
+{
+    const int groups = domain->spec.groups ?: 1;
+    return device_is(&domain->runtime->devices[part], kinds) &&
+           (domain->part_count - 1 - part) % groups == domain->spec.group;
 }
 
 yoke_status yoke_domain_create(yoke_runtime *runtime, const yoke_domain_spec *spec,
@@ -85,6 +121,11 @@ yoke_status yoke_domain_create(yoke_runtime *runtime, const yoke_domain_spec *sp
     YOKE_REQUIRE(spec->halo >= 0 && spec->halo <= (spec->whole ? 0 : spec->count), YOKE_ERR_INPUT,
                  "a halo of %" PRId64 " items must lie within a domain that is not whole",
                  spec->halo);
+
+    const int most = spec->whole ? 1 : yoke_most_groups(runtime);
+    YOKE_REQUIRE(spec->group >= 0 && spec->group < (spec->groups ?: 1) && spec->groups <= most,
+                 YOKE_ERR_INPUT, "there is no group %d of %d; this domain can have %d at most",
+                 spec->group, spec->groups, most);
 
     yoke_domain *domain = calloc(1, sizeof *domain);
     REQUIRE_MEMORY(domain);
@@ -139,6 +180,8 @@ static void destroy(yoke_domain *domain)
     if (runtime_stranded(runtime))
         return;
     describe_cut(runtime);
+    if (runtime->latest && domain->spec.groups > 1 && runtime->latest->spec.groups > 1)
+        runtime->latest = NULL; /* The description needs all the groups' domains. */
     recall_save(domain);
     while (domain->arrays)
         drop_array(domain);
@@ -213,6 +256,13 @@ void domain_begin_job(const yoke_domain *domain, int part, const yoke_codelet *c
         spec.tile = !domain->spec.whole;
         spec.codelet = codelet;
         spec.size = size;
+        if (codelet && domain->slivers > 0) {
+            /* Its tiles are then all of one kind, whose costs are for the last one's size. */
+            const size_t full = (size_t)domain->cut[domain->part_count - 1].count;
+            spec.size = size / (size_t)domain->cut[part].count * full;
+            spec.part = (double)domain->cut[part].count / (double)full;
+            spec.prober = part < domain->slivers ? &domain->runtime->devices[part] : NULL;
+        }
     } else {
         spec.owner = &domain->runtime->devices[part];
     }

@@ -69,7 +69,8 @@ struct yoke_domain {
     struct range span; /**< this rank's items */
     int64_t version;   /**< changes with this rank's cut; 0 before the first */
     int part_count;
-    int pieces; /**< parts that are not empty */
+    int pieces;  /**< parts that are not empty */
+    int slivers; /**< small tiles at the start, one for each team */
     struct range *cut;
     int64_t *grains;  /**< the cut, as the balancer counts */
     struct trip trip; /**< of a GPU that has it all and must spill; else of depth 0 */
@@ -89,6 +90,9 @@ static inline bool changes(yoke_access access)
 
 /** Grains in the whole domain. */
 int64_t domain_grains(const yoke_domain *domain);
+
+/** Whether a device is of `kinds`, and in the domain's group. */
+bool domain_admits(const yoke_domain *domain, int part, enum kinds kinds);
 
 /** Whether one piece on this rank is the whole domain. */
 bool domain_is_lone(const yoke_domain *domain);

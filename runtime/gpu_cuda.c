@@ -75,6 +75,7 @@ void gpu_close(struct gpu *gpu)
         free(graph->ops);
     }
     gpu_close_trips(gpu);
+    gpu_close_mirror(gpu);
     gpu_close_marks(gpu);
     cudaFree(gpu->scratch);
     cudaFree(gpu->stamp);

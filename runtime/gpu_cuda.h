@@ -32,6 +32,9 @@ struct gpu {
     /* For trips; made at the first. */
     cudaStream_t loads, stores;
     cudaEvent_t handover, stored[TILES_IN_FLIGHT];
+    /* For host codelets; made at the first. */
+    char *mirror;
+    cudaEvent_t mirrored[MOST_HOST_CALLS];
     /* For timed programs; made at the first. */
     cudaEvent_t marks[MARKS]; /**< a ring, with two for each program in flight */
     unsigned marked, read;
@@ -55,6 +58,10 @@ yoke_status gpu_launch_op(const struct gpu *gpu, const struct op *op, cudaStream
 yoke_status gpu_run_trips(struct gpu *gpu, const struct program *program, cudaStream_t stream);
 void gpu_close_trips(struct gpu *gpu);
 
+/** Run a program that has host codelets. Only the last operations may be unfinished on return. */
+yoke_status gpu_run_with_host(struct gpu *gpu, const struct program *program, cudaStream_t stream);
+void gpu_close_mirror(struct gpu *gpu);
+
 /** Call before and after launching a timed program. */
 yoke_status gpu_mark(struct gpu *gpu, cudaStream_t stream);
 void gpu_close_marks(struct gpu *gpu);
@@ -64,6 +71,21 @@ cudaError_t gpu_load_kernels(void);
 
 /** OP_RESET or OP_COMBINE. */
 void gpu_launch_reduction(const struct op *op, cudaStream_t stream);
+
+/** Small copies between the GPU and pinned memory, aligned to 16 bytes. */
+struct copy {
+    char *to;
+    const char *from;
+    size_t bytes;
+};
+
+struct copies {
+    int count;
+    struct copy each[YOKE_MAX_ARRAYS];
+};
+
+/** One kernel makes them, which starts sooner than the copy engine does. */
+void gpu_launch_copies(const struct copies *copies, cudaStream_t stream);
 
 /** Launched before and after other kernels, these make them take `factor` times as long. */
 void gpu_launch_stamp(unsigned long long *stamp, double factor, cudaStream_t stream);

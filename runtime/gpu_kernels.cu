@@ -1,4 +1,5 @@
-// The runtime's own kernels: reductions of scalars, and the wait that slows a GPU down.
+// The runtime's own kernels: reductions of scalars, small copies, and the wait that slows a GPU
+// down.
 #include "runtime/gpu_cuda.h"
 
 static __global__ void reduce(double *into, const double *values, yoke_access reduction)
@@ -6,6 +7,19 @@ static __global__ void reduce(double *into, const double *values, yoke_access re
     const unsigned i = threadIdx.x;
     into[i] =
         values ? reduction_combine(reduction, into[i], values[i]) : reduction_identity(reduction);
+}
+
+enum { COPY_THREADS = 256 };
+
+static __global__ void copy_all(const __grid_constant__ copies copies)
+{
+    const copy &own = copies.each[blockIdx.y];
+    const size_t at = ((size_t)blockIdx.x * COPY_THREADS + threadIdx.x) * sizeof(uint4);
+    if (at + sizeof(uint4) <= own.bytes)
+        *reinterpret_cast<uint4 *>(own.to + at) = *reinterpret_cast<const uint4 *>(own.from + at);
+    else
+        for (size_t byte = at; byte < own.bytes; byte++)
+            own.to[byte] = own.from[byte];
 }
 
 static __device__ unsigned long long nanoseconds()
@@ -44,6 +58,7 @@ cudaError_t gpu_load_kernels(void)
 {
     cudaFuncAttributes attributes;
     cudaFuncGetAttributes(&attributes, reduce);
+    cudaFuncGetAttributes(&attributes, copy_all);
     cudaFuncGetAttributes(&attributes, stamp_time);
     cudaFuncGetAttributes(&attributes, stretch);
     return cudaGetLastError();
@@ -54,6 +69,15 @@ void gpu_launch_reduction(const struct op *op, cudaStream_t stream)
     const yoke_view *views = op->call.views;
     reduce<<<1, (unsigned)(op->bytes / sizeof(double)), 0, stream>>>(
         (double *)views[0].data, (const double *)views[1].data, op->reduction);
+}
+
+void gpu_launch_copies(const struct copies *copies, cudaStream_t stream)
+{
+    size_t most = 0;
+    for (int i = 0; i < copies->count; i++)
+        most = max(most, copies->each[i].bytes);
+    const dim3 blocks((unsigned)((most - 1) / (COPY_THREADS * sizeof(uint4)) + 1), copies->count);
+    copy_all<<<blocks, COPY_THREADS, 0, stream>>>(*copies);
 }
 
 void gpu_launch_stamp(unsigned long long *stamp, double factor, cudaStream_t stream)

@@ -114,8 +114,10 @@ yoke_status gpu_run(struct gpu *gpu, const struct program *program, double *star
 {
     cudaStream_t stream = starpu_cuda_get_local_stream();
     bool recordable = true;
+    bool host = false;
     for (const struct op *op = program->ops; op < program->ops + program->count; op++) {
-        if (op->kind == OP_CALL && op->call.codelet->unrecorded)
+        host |= op_is_host(op);
+        if (op_is_host(op) || (op->kind == OP_CALL && op->call.codelet->unrecorded))
             recordable = false;
         else if (op->kind == OP_CALL)
             YOKE_TRY(load_kernels(gpu, op, stream, start));
@@ -136,8 +138,9 @@ yoke_status gpu_run(struct gpu *gpu, const struct program *program, double *star
         gpu_launch_stamp(gpu->stamp, program->stretch, stream);
     for (; graph && left >= per_graph; left -= per_graph)
         CUDA_TRY(cudaGraphLaunch(graph, stream));
-    YOKE_TRY(trips ? gpu_run_trips(gpu, program, stream)
-                   : launch_passes(gpu, program, left, stream));
+    YOKE_TRY(trips  ? gpu_run_trips(gpu, program, stream)
+             : host ? gpu_run_with_host(gpu, program, stream)
+                    : launch_passes(gpu, program, left, stream));
     if (program->stretch > 1)
         gpu_launch_stretch(gpu->stamp, program->stretch, stream);
     CUDA_TRY(cudaGetLastError());

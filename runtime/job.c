@@ -124,7 +124,7 @@ static void find_addresses(struct job *job, void *buffers[])
             op->call.views[v].data = base + place->offset;
         }
         memset(op->places, 0, sizeof op->places);
-        if (op->kind == OP_CALL && op->call.codelet->host)
+        if (op_is_host(op))
             op->call.effort = &job->effort;
     }
 }
@@ -238,7 +238,9 @@ static struct starpu_task *make_task(yoke_runtime *runtime, int64_t loops)
         return NULL;
     const int unowned = spec->tile ? PLACE_CHUNKED : PLACE_EARLIEST;
     *job = (struct job){.placement = {.worker = spec->owner ? spec->owner->worker->id : unowned,
-                                      .costs = kernel->costs},
+                                      .costs = kernel->costs,
+                                      .part = spec->part,
+                                      .prober = spec->prober ? spec->prober->worker->id : -1},
                         .runtime = runtime,
                         .tally = spec->tally,
                         .name = name_of(draft),

@@ -25,6 +25,8 @@ struct job_spec {
     bool tile;                   /**< with no owner: one of many like jobs, rather than unsplit */
     const yoke_codelet *codelet; /**< with no owner: what it calls, if anything */
     size_t size;                 /**< with no owner: a measure of its work, to tell sizes apart */
+    double part; /**< where there are slivers, a tile's size over that of a full one; else 0 */
+    const struct device *prober; /**< the team that is to be timed on this sliver */
     struct tally *tally;         /**< or NULL */
 };
 

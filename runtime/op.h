@@ -56,6 +56,19 @@ struct program {
     struct trip trip; /**< of depth 0, unless a GPU is to run the calls in trips */
 };
 
+/** What a GPU's batch can hold of host codelets: their calls, and copies of their arrays. */
+enum { MOST_HOST_CALLS = 32, MIRROR_BYTES = 2 << 20 };
+
+OP_INLINE size_t mirror_bytes(size_t array_bytes)
+{
+    return (array_bytes + 127) / 128 * 128;
+}
+
+OP_INLINE bool op_is_host(const struct op *op)
+{
+    return op->kind == OP_CALL && op->call.codelet->host;
+}
+
 OP_INLINE bool is_reduction(yoke_access access)
 {
     return access >= YOKE_SUM;

@@ -51,7 +51,8 @@ bool rebalance_devices(const yoke_domain *domain, struct learners *learners,
     for (int d = 0; d < domain->part_count; d++) {
         const struct device *device = &domain->runtime->devices[d];
         streamed[d] = 0;
-        if (!device->can_spill || !device_is(device, demand->next.kinds) || resident[d] >= own)
+        if (!device->can_spill || !domain_admits(domain, d, demand->next.kinds) ||
+            resident[d] >= own)
             continue;
         outlook.item_seconds = capacity_grain_bytes(domain) / SPILL_BYTES_PER_SECOND;
         /* Where computing an item takes longer than fetching it, spilling costs little. */

@@ -49,6 +49,7 @@ static bool find_slot(const yoke_domain *domain, uint32_t name, struct slot *out
                             runtime->settings,
                             yoke_ranks(),
                             runtime->groups,
+                            spec->group + YOKE_MAX_GROUPS * spec->groups,
                             spec->halo,
                             size_class((size_t)spec->count),
                             size_class((size_t)capacity_grain_bytes(domain) / (size_t)spec->grain),

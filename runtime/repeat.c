@@ -5,7 +5,11 @@
 #include "runtime/submit.h"
 #include "runtime/verify.h"
 
-enum { MOST_TASKS = 1024, SWAPS = YOKE_MAX_ARRAYS / 2 };
+enum {
+    MOST_TASKS = 1024,
+    SWAPS = YOKE_MAX_ARRAYS / 2,
+    PAIR = 2 /* iterations, after which every swapped array is back in its place */
+};
 
 struct repeat {
     const yoke_loop *loop;
@@ -13,7 +17,13 @@ struct repeat {
     yoke_domain *domain; /* the one that is split, if any */
     struct demand demand;
     int64_t done;
-    hwloc_cpuset_t home; /* where the calling thread ran before, if it has been moved */
+    bool ended;
+    struct seat *seat;
+};
+
+/* The core of the calling thread. */
+struct seat {
+    hwloc_cpuset_t home; /* where it ran before, if it has been moved */
     int core;
 };
 
@@ -65,15 +75,21 @@ static void classify(struct repeat *repeat)
     const yoke_loop *loop = repeat->loop;
     bool changes_whole = false;
     bool local = true;
-    enum kinds able = KIND_ANY;
-    for (const yoke_task *task = loop->tasks; task < loop->tasks + loop->task_count; task++)
+    int host_calls = 0;
+    size_t host_bytes = 0;
+    for (const yoke_task *task = loop->tasks; task < loop->tasks + loop->task_count; task++) {
+        host_calls += task->codelet->host;
         for (int a = 0; a < task_array_count(task); a++) {
             const yoke_access access = task->codelet->access[a];
             changes_whole |= task->arrays[a]->domain->spec.whole && changes(access);
-            able &= task->codelet->host ? KIND_CPU : KIND_ANY;
             local &= access != YOKE_PAIRS && task_domain(task) == repeat->domain;
+            if (task->codelet->host)
+                host_bytes += mirror_bytes(array_tile_bytes(task->arrays[a], 0));
         }
-    repeat->demand.batches = group_size() == 1 || (!changes_whole && able == KIND_ANY) ? able : 0;
+    }
+    const bool mirrored = PAIR * host_calls <= MOST_HOST_CALLS && PAIR * host_bytes <= MIRROR_BYTES;
+    if (group_size() == 1 || (!changes_whole && host_calls == 0))
+        repeat->demand.batches = mirrored ? KIND_ANY : KIND_CPU;
     if (local && !changes_whole)
         repeat->demand.trip_steps = loop->stop ? loop->stop_every ?: 1 : INT64_MAX;
 }
@@ -117,10 +133,11 @@ static void find_a_core(struct repeat *repeat)
     const bool spare = runtime->idle_core == team->cores[0].number && team->device->pieces == 0 &&
                        team->threads > 1 && repeat->domain && !repeat->domain->tiled;
     const int core = spare ? team->cores[1].number : runtime->idle_core;
-    if (repeat->home && core == repeat->core)
+    struct seat *seat = repeat->seat;
+    if (seat->home && core == seat->core)
         return;
-    machine_return(&runtime->machine, repeat->home);
-    repeat->home = machine_visit(&runtime->machine, repeat->core = core);
+    machine_return(&runtime->machine, seat->home);
+    seat->home = machine_visit(&runtime->machine, seat->core = core);
 }
 
 static yoke_status submit_iterations(struct repeat *repeat, int64_t *count)
@@ -135,9 +152,8 @@ static yoke_status submit_iterations(struct repeat *repeat, int64_t *count)
         verify_count(loop, *count);
         find_a_core(repeat);
         if (demand_is_batched(&repeat->demand, domain)) {
-            /* After two iterations every swapped array is back in its place. */
-            submit_batch(repeat, 2, *count / 2, tally);
-            submit_batch(repeat, 1, *count % 2, tally);
+            submit_batch(repeat, PAIR, *count / PAIR, tally);
+            submit_batch(repeat, 1, *count % PAIR, tally);
             return runtime_status(repeat->runtime);
         }
     } else {
@@ -165,52 +181,93 @@ static void report_progress(const struct repeat *repeat)
                           repeat->loop->iterations);
 }
 
-static yoke_status run(struct repeat *repeat)
+/* Submit as many iterations as the pacer admits, and see whether the loop ends there. */
+static yoke_status advance(struct repeat *repeat)
 {
     const yoke_loop *loop = repeat->loop;
     const int64_t every = loop->stop_every ?: 1;
-    find_a_core(repeat);
-    while (repeat->done < loop->iterations) {
-        int64_t count = repeat->demand.steps = loop->iterations - repeat->done;
-        if (loop->stop && count > every - repeat->done % every)
-            count = every - repeat->done % every;
-        /* A loop that may stop is expected to go on for as long as it has. */
-        if (loop->stop && repeat->demand.steps > repeat->done + count)
-            repeat->demand.steps = repeat->done + count;
-        repeat->demand.steps += loop->more > 0 ? loop->more : 0;
-        YOKE_TRY(submit_iterations(repeat, &count));
-        repeat->done += count;
-        report_progress(repeat);
+    int64_t count = repeat->demand.steps = loop->iterations - repeat->done;
+    if (loop->stop && count > every - repeat->done % every)
+        count = every - repeat->done % every;
+    /* A loop that may stop is expected to go on for as long as it has. */
+    if (loop->stop && repeat->demand.steps > repeat->done + count)
+        repeat->demand.steps = repeat->done + count;
+    repeat->demand.steps += loop->more > 0 ? loop->more : 0;
+    YOKE_TRY(submit_iterations(repeat, &count));
+    repeat->done += count;
+    report_progress(repeat);
 
-        if (loop->stop && repeat->done % every == 0) {
-            double values[YOKE_MAX_SCALAR];
-            YOKE_TRY(yoke_array_read(loop->stop, 0, 1, values));
-            /* Unsplit tasks run on every rank, and unlike devices may round differently. */
-            if (group_any(!(values[0] > loop->stop_at)))
-                break;
-        }
-        if (loop->interrupt && group_any(loop->interrupt(loop->interrupt_context)))
-            break;
+    if (loop->stop && repeat->done % every == 0) {
+        double values[YOKE_MAX_SCALAR];
+        YOKE_TRY(yoke_array_read(loop->stop, 0, 1, values));
+        /* Unsplit tasks run on every rank, and unlike devices may round differently. */
+        repeat->ended = group_any(!(values[0] > loop->stop_at));
     }
+    if (loop->interrupt && !repeat->ended)
+        repeat->ended = group_any(loop->interrupt(loop->interrupt_context));
     return YOKE_OK;
+}
+
+static yoke_status prepare(struct repeat *repeat)
+{
+    const yoke_loop *loop = repeat->loop;
+    classify(repeat);
+    YOKE_TRY(tasks_prepare(loop->tasks, loop->task_count, repeat->demand.next.kinds ?: KIND_ANY));
+    for (int s = 0; s < SWAPS; s++)
+        if (loop->swaps[s][0] && loop->swaps[s][0]->domain != repeat->domain)
+            YOKE_TRY(layout_settle(loop->swaps[s][0]->domain, KIND_ANY));
+    return YOKE_OK;
+}
+
+/* Waiting on the loop that is furthest behind leaves the others with work in hand. */
+static struct repeat *furthest_behind(struct repeat repeats[], int count)
+{
+    struct repeat *last = NULL;
+    double least = 1;
+    for (struct repeat *repeat = repeats; repeat < repeats + count; repeat++) {
+        if (repeat->ended || repeat->done == repeat->loop->iterations)
+            continue;
+        const double part = (double)repeat->done / (double)repeat->loop->iterations;
+        if (!last || part < least) {
+            last = repeat;
+            least = part;
+        }
+    }
+    return last;
+}
+
+static yoke_status run(struct repeat repeats[], int count)
+{
+    for (int l = 0; l < count; l++)
+        YOKE_TRY(check(&repeats[l]));
+    for (int l = 0; l < count; l++)
+        YOKE_TRY(prepare(&repeats[l]));
+    find_a_core(repeats);
+    for (struct repeat *repeat = NULL; (repeat = furthest_behind(repeats, count));)
+        YOKE_TRY(advance(repeat));
+    return YOKE_OK;
+}
+
+yoke_status yoke_repeat_together(const yoke_loop loops[], int count, int64_t iterations[])
+{
+    YOKE_REQUIRE(count >= 1 && count <= YOKE_MAX_GROUPS, YOKE_ERR_INPUT,
+                 "from 1 to %d loops can run together, not %d", YOKE_MAX_GROUPS, count);
+    struct seat seat = {0};
+    struct repeat repeats[YOKE_MAX_GROUPS];
+    for (int l = 0; l < count; l++)
+        repeats[l] = (struct repeat){
+            .loop = &loops[l],
+            .demand = {.next = {loops[l].tasks, loops[l].task_count, KIND_ANY}, .loop = true},
+            .seat = &seat};
+    const yoke_status status = run(repeats, count);
+    if (seat.home)
+        machine_return(&repeats->runtime->machine, seat.home);
+    for (int l = 0; iterations && l < count; l++)
+        iterations[l] = repeats[l].done;
+    return status;
 }
 
 yoke_status yoke_repeat(const yoke_loop *loop, int64_t *iterations)
 {
-    struct repeat repeat = {
-        .loop = loop, .demand = {.next = {loop->tasks, loop->task_count, KIND_ANY}, .loop = true}};
-    if (iterations)
-        *iterations = 0;
-    YOKE_TRY(check(&repeat));
-    classify(&repeat);
-    YOKE_TRY(tasks_prepare(loop->tasks, loop->task_count, repeat.demand.next.kinds ?: KIND_ANY));
-    for (int s = 0; s < SWAPS; s++)
-        if (loop->swaps[s][0] && loop->swaps[s][0]->domain != repeat.domain)
-            YOKE_TRY(layout_settle(loop->swaps[s][0]->domain, KIND_ANY));
-
-    const yoke_status status = run(&repeat);
-    machine_return(&repeat.runtime->machine, repeat.home);
-    if (iterations)
-        *iterations = repeat.done;
-    return status;
+    return yoke_repeat_together(loop, 1, iterations);
 }

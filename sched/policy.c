@@ -152,12 +152,17 @@ static int earliest_finish(struct starpu_task *task)
     return best;
 }
 
+static bool is_probe(const struct placement *placement, int worker)
+{
+    return worker == placement->prober && placement->costs[worker].timed < CALIBRATION_TASKS;
+}
+
 /* How many of the waiting tiles a worker should take: half its fair part of them, or none if the
  * others would finish them all before it finished one. */
 static int chunk_size(struct starpu_task *tile, int worker)
 {
     const struct cost *costs = placement_of(tile)->costs;
-    if (!costs[worker].timed)
+    if (!costs[worker].timed || is_probe(placement_of(tile), worker))
         return 1;
     double others_rate = 0;
     double fastest = INFINITY;
@@ -175,6 +180,19 @@ static int chunk_size(struct starpu_task *tile, int worker)
     return (int)fmax(1, waiting / (1 + own * others_rate) / 2);
 }
 
+/* Beside a GPU, a team starts with its sliver, which is kept for it until it has been timed. */
+static bool may_take(struct starpu_task *tile, int worker)
+{
+    const struct placement *placement = placement_of(tile);
+    if (!can_run(tile, worker))
+        return false;
+    if (placement->prober >= 0 && can_run(tile, placement->prober) &&
+        is_probe(placement, placement->prober))
+        return worker == placement->prober;
+    return placement->part == 0 || placement->costs[worker].timed || !tile->cl->cuda_funcs[0] ||
+           starpu_worker_get_type(worker) != STARPU_CPU_WORKER;
+}
+
 static void take_chunk(int worker)
 {
     /* A chunk holds one kind of tile. Those whose data is already here go first. */
@@ -185,7 +203,7 @@ static void take_chunk(int worker)
         for (struct starpu_task *tile = starpu_task_list_begin(&state.shared.tasks);
              tile && wanted != 0; tile = next) {
             next = starpu_task_list_next(tile);
-            if ((kind && placement_of(tile)->costs != kind) || !can_run(tile, worker) ||
+            if ((kind && placement_of(tile)->costs != kind) || !may_take(tile, worker) ||
                 (local && !inputs_present(tile, worker)))
                 continue;
             if (!kind)
@@ -315,16 +333,21 @@ void policy_expect(const struct placement *placement)
         wake_sleepers();
 }
 
+static void add_timing(struct cost *cost, double seconds)
+{
+    if (cost->timed < CALIBRATION_TASKS)
+        cost->seconds = cost->timed++ ? fmin(cost->seconds, seconds) : seconds;
+    else /* A spike counts for no more than twice the usual time. */
+        cost->seconds += (fmin(seconds, 2 * cost->seconds) - cost->seconds) / 4;
+}
+
 void policy_done(const struct placement *placement, int worker, double seconds)
 {
     if (placement->worker < 0) {
         pthread_mutex_lock(&state.lock);
-        struct cost *cost = &placement->costs[worker];
-        seconds = fmax(seconds, 1e-7);
-        if (cost->timed < CALIBRATION_TASKS)
-            cost->seconds = cost->timed++ ? fmin(cost->seconds, seconds) : seconds;
-        else /* A spike counts for no more than twice the usual time. */
-            cost->seconds += (fmin(seconds, 2 * cost->seconds) - cost->seconds) / 4;
+        if (placement->prober < 0 || is_probe(placement, worker))
+            add_timing(&placement->costs[worker],
+                       fmax(seconds, 1e-7) / (placement->part > 0 ? placement->part : 1));
         state.queues[worker].booked -= placement->booked;
         pthread_mutex_unlock(&state.lock);
     }

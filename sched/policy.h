@@ -23,6 +23,9 @@ struct cost {
 struct placement {
     int worker;         /**< the owner, or one of PLACE_* */
     struct cost *costs; /**< for PLACE_*: one for each worker, shared by like tasks */
+    /** If positive, the tile is this part of a full one, and teams are timed on slivers first. */
+    double part;
+    int prober; /**< the worker whose sliver it is, or -1 */
     /* The policy's own: */
     double booked;
     bool fetching;

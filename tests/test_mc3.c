@@ -47,6 +47,18 @@ TEST(a_seed_gives_the_same_samples_on_any_devices_and_ranks)
     assert_true(seed != parameter_of(run_app("mc3 d.fa --ngen 1 --output d"), "seed"));
 }
 
+TEST(devices_can_take_whole_runs_and_ranks_patterns)
+{
+    run_app(JOB " --ngen 300 --output a --sched cpu");
+    const json_t *report = run_app(JOB " --ngen 300 --output b --divide runs %s",
+                                   testing_gpu ? "--cpu-teams 1" : "--gpus 0 --cpu-teams 2");
+    assert_int_equal(shell(SAME_AS_A("b")), 0);
+    for (int d = 0; d < 2; d++)
+        ASSERT_NEAR(device_value(report, d, "work_share"), 0.5, 1e-12);
+    run_ranks(2, JOB " --ngen 300 --output c --divide patterns");
+    assert_int_equal(shell(SAME_AS_A("c")), 0);
+}
+
 TEST(every_scheduler_gives_the_same_samples)
 {
     run_app(JOB " --ngen 40 --output a --sched cpu");
@@ -210,6 +222,7 @@ TEST(summaries_of_given_samples_are_as_worked_by_hand)
 #define CASE(name) cmocka_unit_test_setup(name, begin)
 
 TEST_MAIN(CASE(a_seed_gives_the_same_samples_on_any_devices_and_ranks),
+          CASE(devices_can_take_whole_runs_and_ranks_patterns),
           CASE(every_scheduler_gives_the_same_samples),
           CASE(commands_may_be_abbreviated_and_link_as_in_mrbayes),
           CASE(what_is_not_supported_is_refused_by_name_before_anything_runs),

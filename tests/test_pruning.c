@@ -48,7 +48,7 @@ static void start(yoke_options options, int taxa, int sites, const char *command
     script = (struct script){.pool = &pool};
     ASSERT_OK(script_read(&script, "in.nex", NULL));
     const struct settings *settings = &script.actions->settings;
-    struct patterns patterns;
+    static struct patterns patterns;
     ASSERT_OK(patterns_find(&patterns, &pool, &script.alignment, settings->division_of,
                             settings->division_count));
     ASSERT_OK(recipe_create(&recipe, &pool, settings, &script.alignment));
@@ -194,11 +194,24 @@ TEST(it_is_right_after_every_kind_of_move)
 TEST(it_is_right_after_a_mix_of_moves_in_several_batches)
 {
     start(setup(1), 41, 67, "lset nst=6 rates=gamma; mcmcp nruns=5 nchains=11;");
-    assert_int_equal(sampler.batch_count, 3);
+    assert_int_equal(sampler.all.batch_count, 3);
     for (int round = 0; round < 3; round++)
         advance_and_compare(150, "a mix");
     start(setup(0), 4, 9, "mcmcp nchains=32;");
     advance_and_compare(100, "a mix on four taxa");
+}
+
+TEST(it_is_right_after_trials_of_dividing_the_runs)
+{
+    start((yoke_options){.cpu_teams = 2 - testing_gpu}, 9, 31, "mcmcp nruns=3 nchains=2;");
+    for (int round = 0; round < 4; round++) {
+        sampler.generation_seconds = 1e-4;
+        sampler.credit = 1;
+        ASSERT_OK(sampler_advance(&sampler, 200, INT32_MAX));
+        assert_true(sampler.tried && sampler.credit < 1);
+        assert_int_equal(sampler.runs[2].coupled.generation, 205 * round + 200);
+        advance_and_compare(5, "a trial");
+    }
 }
 
 TEST(a_thousand_taxa_do_not_underflow)
@@ -213,4 +226,5 @@ TEST(a_thousand_taxa_do_not_underflow)
 
 TEST_MAIN(CASE(it_is_right_after_every_kind_of_move),
           CASE(it_is_right_after_a_mix_of_moves_in_several_batches),
+          CASE(it_is_right_after_trials_of_dividing_the_runs),
           CASE(a_thousand_taxa_do_not_underflow))

@@ -217,6 +217,17 @@ TEST(adaptive_follows_a_slowdown_and_static_does_not)
     }
 }
 
+TEST(under_dynamic_a_slow_team_takes_only_a_sliver)
+{
+    if (!testing_gpu)
+        skip();
+    start((yoke_options){"dynamic", .slow = "cpu0=10000", .cpu_teams = 1},
+          (yoke_domain_spec){.count = 1 << 20});
+    ASSERT_OK(
+        yoke_submit(&(yoke_task){&test_codelets[NUMBER], {a}, &(struct test_args){.salt = 3}}));
+    ASSERT_NEAR(describe().devices[0].work_share, 1.0 / 64 / 32, 0);
+}
+
 TEST(single_submissions_are_balanced_too)
 {
     need_two_cores();
@@ -318,6 +329,52 @@ TEST(a_host_codelet_steers_a_loop_on_any_device)
     }
 }
 
+static void add_to_scalar(const yoke_call *call)
+{
+    *(double *)call->views[1].data += 1 + ((const double *)call->views[0].data)[1];
+}
+
+/* Each loop's host codelet reads a count that its device made, and adds it to a total. */
+TEST(loops_on_groups_of_devices_run_together)
+{
+    static const yoke_codelet adder = {"adder", add_to_scalar, .access = {YOKE_READ, YOKE_UPDATE},
+                                       .host = true};
+    start((yoke_options){.cpu_teams = 2 - testing_gpu,
+                         .gpus = testing_gpu ? 1 : YOKE_NONE,
+                         .host_tasks = true},
+          (yoke_domain_spec){.count = 9});
+    assert_int_equal(yoke_most_groups(runtime), 2);
+    yoke_domain *part = NULL;
+    assert_refused(yoke_domain_create(runtime, &(yoke_domain_spec){9, .groups = 3}, &part),
+                   "2 at most");
+    const struct test_args args = {MEASURE, .halo = 1};
+    yoke_array *scalars[2][4];
+    yoke_task tasks[2][2];
+    yoke_loop loops[2];
+    for (int g = 0; g < 2; g++) {
+        yoke_array *items = NULL;
+        const yoke_domain_spec spec = {100 + 200 * g, .halo = 1, .group = g, .groups = 2};
+        ASSERT_OK(yoke_domain_create(runtime, &spec, &part));
+        ASSERT_OK(yoke_array_create(part, sizeof(uint64_t), &items));
+        yoke_array **own = scalars[g];
+        for (int s = 0; s < 4; s++)
+            ASSERT_OK(yoke_scalar_create(runtime, s ? 1 : 2, &own[s]));
+        tasks[g][0] = (yoke_task){&adder, {own[0], own[3]}, NULL};
+        tasks[g][1] = (yoke_task){&test_codelets[MEASURE], {items, own[0], own[1], own[2]}, &args};
+        loops[g] = (yoke_loop){tasks[g], 2, .iterations = 501 + g};
+    }
+    int64_t done[2];
+    ASSERT_OK(yoke_repeat_together(loops, 2, done));
+    for (int g = 0; g < 2; g++) {
+        double total = 0;
+        ASSERT_OK(yoke_array_read(scalars[g][3], 0, 1, &total));
+        assert_int_equal(done[g], 501 + g);
+        ASSERT_NEAR(total, 501 + g + (500 + g) * (100 + 200 * g), 0);
+    }
+    ASSERT_NEAR(describe().devices[1].work_share, 501 * 100 / (501 * 100 + 502 * 300.0), 1e-12);
+    ASSERT_NEAR(describe().devices[1].final_share, 0.5, 0);
+}
+
 TEST(only_faces_cross_between_devices)
 {
     start((yoke_options){"static", testing_gpu ? "cpu0=0.5,gpu0=0.5" : "cpu0=0.5,cpu1=0.5",
@@ -365,7 +422,9 @@ TEST_MAIN(CASE(malformed_tasks_are_refused_and_harm_nothing),
           CASE(independent_unsplit_tasks_favour_the_faster_team),
           CASE(a_team_slowed_threefold_settles_near_a_quarter),
           CASE(adaptive_follows_a_slowdown_and_static_does_not),
+          CASE(under_dynamic_a_slow_team_takes_only_a_sliver),
           CASE(single_submissions_are_balanced_too),
           CASE(each_thread_has_a_core_of_its_own_and_an_idle_gpu_lends_its_drivers),
           CASE(a_loop_on_one_device_is_batched), CASE(a_host_codelet_steers_a_loop_on_any_device),
-          CASE(only_faces_cross_between_devices), CASE(memory_stays_flat))
+          CASE(loops_on_groups_of_devices_run_together), CASE(only_faces_cross_between_devices),
+          CASE(memory_stays_flat))

@@ -45,7 +45,7 @@ static const struct argp_option BASIC[] = {{"quiet", KEY_QUIET, NULL, 0, "Print 
                                            {"help", KEY_HELP, NULL, 0, "Print this list", 0},
                                            {0}};
 
-static const char *const PRECISIONS[] = {"double", "mixed", "single"};
+static const char *const PRECISIONS[] = {"double", "mixed", "single", NULL};
 
 error_t option_integer(const char *name, const char *text, int64_t least, int64_t most,
                        int64_t *out)
@@ -74,12 +74,27 @@ const char *precision_name(enum precision precision)
     return PRECISIONS[precision];
 }
 
+error_t option_choice(const char *name, const char *text, const char *const words[], int *out)
+{
+    char list[256] = "";
+    for (int w = 0; words[w]; w++) {
+        if (strcmp(text, words[w]) == 0) {
+            *out = w;
+            return 0;
+        }
+        const char *before = words[w + 1] ? ", " : " or ";
+        snprintf(list + strlen(list), sizeof list - strlen(list), "%s%s", w ? before : "",
+                 words[w]);
+    }
+    return OPTION_ERROR("%s is %s, not '%s'", name, list, text);
+}
+
 error_t option_precision(const char *text, enum precision *out)
 {
-    for (*out = PRECISION_DOUBLE; *out <= PRECISION_SINGLE; ++*out)
-        if (strcmp(text, PRECISIONS[*out]) == 0)
-            return 0;
-    return OPTION_ERROR("--precision is double, mixed or single, not '%s'", text);
+    int choice = 0;
+    const error_t error = option_choice("--precision", text, PRECISIONS, &choice);
+    *out = (enum precision)choice;
+    return error;
 }
 
 /* In the library 0 means the default, so a count of 0 becomes YOKE_NONE. */

@@ -30,6 +30,9 @@ error_t option_integer(const char *name, const char *text, int64_t least, int64_
 /** A finite number, no less than `least`. */
 error_t option_number(const char *name, const char *text, double least, double *out);
 
+/** The number of one of `words`, which end with NULL. */
+error_t option_choice(const char *name, const char *text, const char *const words[], int *out);
+
 error_t option_precision(const char *text, enum precision *out);
 const char *precision_name(enum precision precision);
 

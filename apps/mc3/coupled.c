@@ -124,6 +124,13 @@ void coupled_decide(struct coupled *run, const double lnls[])
     run->scored = true;
 }
 
+void coupled_forget_scores(struct coupled *run)
+{
+    for (int c = 0; c < settings_of(run)->chains; c++)
+        chain_refresh(&run->chains[c]);
+    run->scored = false;
+}
+
 void coupled_print(struct coupled *run, FILE *parameters, FILE *trees)
 {
     const struct chain *cold = run->chains;
@@ -200,8 +207,6 @@ void coupled_save(struct coupled *run, double state[])
 void coupled_restore(struct coupled *run, double state[], int64_t generation)
 {
     copy_state(run, (struct copier){state, false});
-    for (int c = 0; c < settings_of(run)->chains; c++)
-        chain_refresh(&run->chains[c]);
+    coupled_forget_scores(run);
     run->generation = generation;
-    run->scored = false;
 }

@@ -42,6 +42,9 @@ void coupled_propose(struct coupled *run, struct parsimony *parsimony);
 /** Finish that, given each chain's log-likelihood. */
 void coupled_decide(struct coupled *run, const double lnls[]);
 
+/** Between generations: have the next plans compute every node anew. */
+void coupled_forget_scores(struct coupled *run);
+
 /** Write the cold chain's lines of a .p and a .t file. */
 void coupled_print(struct coupled *run, FILE *parameters, FILE *trees);
 

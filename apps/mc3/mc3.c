@@ -20,6 +20,7 @@ struct mc3 {
     const char *input, *prefix;
     int64_t generations, runs, chains, sample_every, seed;
     bool overwrite;
+    int divide;
     const struct named_model *model;
     int64_t rates;
     struct pool pool;
@@ -44,7 +45,8 @@ enum {
     KEY_MODEL,
     KEY_SEED,
     KEY_OUTPUT,
-    KEY_OVERWRITE
+    KEY_OVERWRITE,
+    KEY_DIVIDE
 };
 
 static const struct argp_option OPTIONS[] = {
@@ -58,6 +60,8 @@ static const struct argp_option OPTIONS[] = {
     {"seed", KEY_SEED, "N", 0, "The random seed (a new one)", 0},
     {"output", KEY_OUTPUT, "PREFIX", 0, "How the outputs' names begin (the alignment's name)", 0},
     {"overwrite", KEY_OVERWRITE, NULL, 0, "Replace an earlier analysis, as nowarn=yes does", 0},
+    {"divide", KEY_DIVIDE, "WHAT", 0,
+     "What devices and ranks share out: runs, patterns or either (either)", 0},
     {0}};
 
 static bool is_named(const char *text, size_t length, const char *name)
@@ -107,6 +111,10 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case KEY_OVERWRITE:
         mc3->overwrite = true;
         return 0;
+    case KEY_DIVIDE:
+        return option_choice("--divide", text,
+                             (const char *const[]){"either", "runs", "patterns", NULL},
+                             &mc3->divide);
     case ARGP_KEY_ARG:
         if (mc3->input)
             return ARGP_ERR_UNKNOWN;
@@ -127,6 +135,7 @@ static void override(const struct mc3 *mc3, const struct run *run, int64_t fresh
     settings->chains = mc3->chains ?: settings->chains;
     settings->sample_every = mc3->sample_every ?: settings->sample_every;
     settings->overwrite |= mc3->overwrite;
+    settings->divide = (enum divide)mc3->divide;
     settings->append |= run->restart.resume;
     settings->checkpoint |= run->restart.path || run->restart.every > 0 || settings->append;
     if (mc3->seed >= 0)

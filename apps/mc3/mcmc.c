@@ -64,11 +64,12 @@ static yoke_status divide_ranks(struct mcmc *mcmc)
     gpus[1] = -gpus[0];
     yoke_combine(gpus, 2, YOKE_MAX);
     mcmc->groups = (int)(yoke_ranks() < runs ? yoke_ranks() : runs);
-    if (patterns_are_wide(&mcmc->patterns))
+    const enum divide divide = mcmc->job->settings->divide;
+    if (divide == DIVIDE_EITHER && patterns_are_wide(&mcmc->patterns))
         while (mcmc->groups > 1 &&
                (gpus[0] != -gpus[1] || runs % mcmc->groups || yoke_ranks() % mcmc->groups))
             mcmc->groups--;
-    if (mcmc->job->run->options.split)
+    if (mcmc->job->run->options.split || divide == DIVIDE_PATTERNS)
         mcmc->groups = 1;
     return yoke_divide(mcmc->job->run->runtime, mcmc->groups, &mcmc->group);
 }
@@ -299,7 +300,7 @@ static yoke_status run_mcmc(struct mcmc *mcmc)
             "%d taxa, %" PRId64 " patterns; %d x %d chains for %" PRId64
             " generations, with seed %" PRIu64 ", in %.3g MB\n",
             job->alignment->count, mcmc->patterns.count, (int)settings->runs, (int)settings->chains,
-            settings->generations, mcmc->recipe.seed, (double)mcmc->sampler.likelihood.bytes / 1e6);
+            settings->generations, mcmc->recipe.seed, (double)sampler_bytes(&mcmc->sampler) / 1e6);
 
     const int64_t first = mcmc->generation;
     job->run->last_step = settings->generations;

@@ -1,79 +1,17 @@
 #include "apps/mc3/sampler.h"
 
-#include "apps/phylo/plan.h"
+#include "apps/common/run.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static const int64_t WIDE = 200000; /* patterns times taxa */
-
-/* Runs whose chains are scored by one task. */
-struct batch {
-    struct sampled_run *runs;
-    int count;
-    const struct forest *forest;
-    struct parsimony parsimony;
-    bool open;     /* its proposals await their scores */
-    int64_t burst; /* with no data: the generations to take at once */
-    /* Its part of a generation's effort; 0 for a narrow alignment, whose time is mostly latency. */
-    double weight;
-    struct batch *self; /* the host task's argument */
-};
-
-bool patterns_are_wide(const struct patterns *patterns)
-{
-    return patterns->count * patterns->alignment->count >= WIDE;
-}
-
-static const struct settings *settings_of(const struct batch *batch)
-{
-    return batch->runs->coupled.recipe->model.settings;
-}
-
-static void settle(struct batch *batch, const double lnls[])
-{
-    const struct settings *settings = settings_of(batch);
-    for (int r = 0; batch->open && r < batch->count; r++) {
-        struct sampled_run *run = &batch->runs[r];
-        /* A resumed run has sampled the generation that it starts from. */
-        const bool fresh = run->coupled.scored || run->coupled.generation == 0;
-        coupled_decide(&run->coupled, lnls + r * settings->chains);
-        if (fresh && run->coupled.generation % settings->sample_every == 0)
-            coupled_print(&run->coupled, run->streams[PARAMETERS], run->streams[TREES]);
-    }
-    batch->open = false;
-}
-
-/* Plans differ tenfold in length. An ordinary one has about a quarter of the nodes, and the root
- * costs as much as two more. */
-static double effort_of(const struct forest *forest, void *plans)
-{
-    const struct pruning_args *args = &forest->args;
-    double nodes = 0;
-    for (int tree = 0; tree < args->trees; tree++)
-        for (int partition = 0; partition < args->partitions; partition++)
-            nodes += 2 + forest_plan(forest, plans, tree, partition)->count;
-    return nodes / args->trees / args->partitions / (4 + args->taxa / 4.0);
-}
-
-static void turn(const yoke_call *call)
-{
-    struct batch *batch = *(struct batch *const *)call->args;
-    const int chains = (int)settings_of(batch)->chains;
-    for (int64_t done = 0; done < batch->burst; done++) {
-        settle(batch, call->views[0].data);
-        for (int r = 0; r < batch->count; r++)
-            coupled_propose(&batch->runs[r].coupled, &batch->parsimony);
-        batch->open = true;
-    }
-    for (int c = 0; c < batch->count * chains; c++)
-        chain_plan(&batch->runs[c / chains].coupled.chains[c % chains], batch->forest,
-                   call->views[1].data, c);
-    *call->effort += batch->weight * effort_of(batch->forest, call->views[1].data);
-}
-
-static const yoke_codelet TURN = {"mc3_propose", turn, .args_size = sizeof(struct batch *),
-                                  .access = {YOKE_READ, YOKE_WRITE}, .host = true};
+/* Dividing the runs saves some tens of microseconds a generation, so a longer one cannot gain. */
+static const double LONGEST_GENERATION = 500e-6;
+static const double TRIAL_SECONDS = 0.04;
+static const double PLACING_BYTES_PER_SECOND = 5e9;
+static const double FIRST_BUDGET = 0.012, LATER_BUDGET = 0.004; /* of the time, for trials */
+static const double LEAST_GAIN = 0.03;
+enum { WARM_UP = 16, SHORTEST_TRIAL = 50 }; /* generations */
 
 static yoke_status open_runs(struct sampler *sampler, struct pool *pool,
                              const struct recipe *recipe, int first, int count)
@@ -88,48 +26,49 @@ static yoke_status open_runs(struct sampler *sampler, struct pool *pool,
     return YOKE_OK;
 }
 
+static yoke_status place_groups(struct sampler *sampler)
+{
+    for (int g = 0; g < sampler->group_count; g++)
+        YOKE_TRY(crew_place(&sampler->groups[g], sampler->runtime));
+    return YOKE_OK;
+}
+
+static void free_groups(struct sampler *sampler)
+{
+    for (int g = 0; sampler->groups && g < sampler->group_count; g++)
+        yoke_domain_destroy(&sampler->groups[g].likelihood.domain);
+}
+
 yoke_status sampler_open(struct sampler *sampler, struct pool *pool, yoke_runtime *runtime,
                          const struct recipe *recipe, const struct patterns *patterns, int first,
                          int count)
 {
-    const struct model *model = &recipe->model;
-    const int chains = (int)model->settings->chains;
-    int batches = (count - 1) / (YOKE_MAX_SCALAR / chains) + 1;
-    /* One batch's proposals are then made while the other is scored. */
-    if (batches == 1 && count > 1 && patterns_are_wide(patterns))
-        batches = 2;
-    *sampler = (struct sampler){.runtime = runtime, .batch_count = batches};
-    struct forest *forests = NULL;
+    const struct settings *settings = recipe->model.settings;
+    const int groups = count < yoke_most_groups(runtime) ? count : yoke_most_groups(runtime);
+    const bool divisible = groups > 1 && settings->divide != DIVIDE_PATTERNS;
+    *sampler = (struct sampler){.runtime = runtime,
+                                .group_count = divisible ? groups : 0,
+                                .divided = divisible && settings->divide == DIVIDE_RUNS,
+                                .choosing = divisible && settings->divide == DIVIDE_EITHER};
     YOKE_TRY(open_runs(sampler, pool, recipe, first, count));
-    POOL_NEW(pool, sampler->batches, batches);
-    POOL_NEW(pool, sampler->tasks, 2 * batches);
-    POOL_NEW(pool, forests, batches);
-    for (int b = 0; b < batches; b++) {
-        struct batch *batch = &sampler->batches[b];
-        *batch = (struct batch){&sampler->runs[b * count / batches],
-                                (b + 1) * count / batches - b * count / batches,
-                                &forests[b],
-                                .burst = 1,
-                                .weight = patterns_are_wide(patterns) ? 1.0 / batches : 0,
-                                .self = batch};
-        forests[b].args = (struct pruning_args){
-            .trees = batch->count * chains,
-            .slots = model->settings->data ? plan_slots(model->taxa, true) : 1,
-            .categories = model->categories};
-        YOKE_TRY(parsimony_create(&batch->parsimony, pool, patterns));
+    POOL_NEW(pool, sampler->groups, groups);
+    /* The first groups have the GPUs, so they take any runs that are left over. */
+    for (int g = 0, run = 0; g < sampler->group_count; g++) {
+        const int share = count / groups + (g < count % groups);
+        YOKE_TRY(crew_open(&sampler->groups[g], pool, patterns, &sampler->runs[run], share));
+        sampler->groups[g].likelihood = (struct likelihood){.group = g, .groups = groups};
+        run += share;
     }
-    YOKE_TRY(likelihood_create(&sampler->likelihood, runtime, patterns, forests, batches));
-    for (ptrdiff_t b = 0; b < batches; b++) {
-        sampler->tasks[2 * b] =
-            (yoke_task){&TURN, {forests[b].results, forests[b].plans}, &sampler->batches[b].self};
-        sampler->tasks[2 * b + 1] = forests[b].task;
-    }
-    return YOKE_OK;
+    if (sampler->divided)
+        return place_groups(sampler);
+    YOKE_TRY(crew_open(&sampler->all, pool, patterns, sampler->runs, count));
+    return crew_place(&sampler->all, runtime);
 }
 
 void sampler_close(struct sampler *sampler)
 {
-    yoke_domain_destroy(&sampler->likelihood.domain);
+    free_groups(sampler);
+    yoke_domain_destroy(&sampler->all.likelihood.domain);
     for (struct sampled_run *run = sampler->runs; run && run < sampler->runs + sampler->run_count;
          run++)
         for (int f = 0; f < SAMPLE_FILES && run->streams[f]; f++) {
@@ -138,25 +77,81 @@ void sampler_close(struct sampler *sampler)
         }
 }
 
+size_t sampler_bytes(const struct sampler *sampler)
+{
+    size_t bytes = 0;
+    for (int g = 0; sampler->divided && g < sampler->group_count; g++)
+        bytes += sampler->groups[g].likelihood.bytes;
+    return bytes ?: sampler->all.likelihood.bytes;
+}
+
+/* Takes `generations` from `*left`, and times them. */
+static yoke_status advance(struct sampler *sampler, int64_t generations, int64_t *left)
+{
+    const double start = run_clock();
+    *left -= generations;
+    YOKE_TRY(crews_advance(sampler->divided ? sampler->groups : &sampler->all,
+                           sampler->divided ? sampler->group_count : 1, sampler->runtime,
+                           generations, *left));
+    sampler->generation_seconds = (run_clock() - start) / (double)generations;
+    sampler->credit += LATER_BUDGET * (run_clock() - start);
+    return YOKE_OK;
+}
+
+/* The one crew keeps its memory, and with it what the scheduler has learned. */
+static yoke_status change_way(struct sampler *sampler)
+{
+    if (!sampler->divided)
+        YOKE_TRY(place_groups(sampler));
+    else
+        free_groups(sampler);
+    sampler->divided = !sampler->divided;
+    for (int r = 0; r < sampler->run_count; r++)
+        coupled_forget_scores(&sampler->runs[r].coupled);
+    return YOKE_OK;
+}
+
+/* The generations of a trial, out of `generations`; 0 if none is due. The first is paid for by all
+ * the time to come, and later ones by the time since. */
+static int64_t trial_length(const struct sampler *sampler, int64_t generations, int64_t left)
+{
+    const double each = sampler->generation_seconds;
+    const double cost = TRIAL_SECONDS + (double)sampler_bytes(sampler) / PLACING_BYTES_PER_SECOND;
+    if (!sampler->choosing || each == 0 || each > LONGEST_GENERATION ||
+        FIRST_BUDGET * (double)left * each < cost || (sampler->tried && sampler->credit < cost))
+        return 0;
+    const int64_t length = (int64_t)fmin(TRIAL_SECONDS / each, (double)(generations - WARM_UP) / 2);
+    return length >= SHORTEST_TRIAL ? length : 0;
+}
+
+static yoke_status try_other_way(struct sampler *sampler, int64_t length, int64_t *left)
+{
+    YOKE_TRY(advance(sampler, length, left));
+    const double before = sampler->generation_seconds;
+    const yoke_status status = change_way(sampler);
+    if (status == YOKE_ERR_MEMORY) {
+        sampler->choosing = false;
+        free_groups(sampler);
+        return YOKE_OK;
+    }
+    YOKE_TRY(status);
+    YOKE_TRY(advance(sampler, WARM_UP, left));
+    YOKE_TRY(advance(sampler, length, left));
+    sampler->tried = true;
+    sampler->credit = 0;
+    return sampler->generation_seconds < (1 - LEAST_GAIN) * before ? YOKE_OK : change_way(sampler);
+}
+
 yoke_status sampler_advance(struct sampler *sampler, int64_t generations, int64_t more)
 {
-    struct batch *const end = sampler->batches + sampler->batch_count;
-    const bool data = settings_of(sampler->batches)->data;
-    const int64_t turns = generations + !sampler->runs->coupled.scored;
-    for (struct batch *batch = sampler->batches; batch < end; batch++)
-        batch->burst = data ? 1 : turns;
-    YOKE_TRY(yoke_repeat(&(yoke_loop){sampler->tasks, 2 * sampler->batch_count,
-                                      .iterations = data ? turns : 1, .more = data ? more : 0},
-                         NULL));
-    YOKE_TRY(yoke_wait(sampler->runtime));
-    for (struct batch *batch = sampler->batches; batch < end; batch++) {
-        double lnls[YOKE_MAX_SCALAR];
-        YOKE_TRY(yoke_array_read(batch->forest->results, 0, 1, lnls));
-        settle(batch, lnls);
-    }
+    int64_t left = generations + more;
+    const int64_t length = trial_length(sampler, generations - 1, left);
+    if (length > 0)
+        YOKE_TRY(try_other_way(sampler, length, &left));
+    YOKE_TRY(advance(sampler, left - more, &left));
     for (const struct sampled_run *run = sampler->runs; run < sampler->runs + sampler->run_count;
          run++)
-        for (int c = 0; c < settings_of(sampler->batches)->chains; c++)
+        for (int c = 0; c < run->coupled.recipe->model.settings->chains; c++)
             YOKE_REQUIRE(isfinite(chain_log_posterior(&run->coupled.chains[c])), YOKE_ERR_RUN,
                          "the starting state has no finite likelihood or prior; check the fixed "
                          "values and bounds");

@@ -1,30 +1,23 @@
-/* Advancing some runs on the devices.
+/* Advancing a rank's runs, in whichever of two ways is measured to be faster.
  *
- * A generation is two tasks for each batch of runs: a host task that settles the last proposals and
- * makes the next, and the likelihood of all its chains. The runtime repeats them. */
+ * All runs may form one crew, whose patterns are divided among the devices. Or each group of
+ * devices has a crew of its own, and then they exchange nothing. */
 #ifndef MC3_SAMPLER_H
 #define MC3_SAMPLER_H
 
-#include "apps/mc3/coupled.h"
-
-enum { PARAMETERS, TREES, SAMPLE_FILES };
-
-/** A run, and the lines that it has sampled since they were last taken. */
-struct sampled_run {
-    struct coupled coupled;
-    FILE *streams[SAMPLE_FILES];
-    char *texts[SAMPLE_FILES];
-    size_t sizes[SAMPLE_FILES];
-};
+#include "apps/mc3/crew.h"
 
 struct sampler {
     yoke_runtime *runtime;
-    struct likelihood likelihood;
     struct sampled_run *runs;
     int run_count;
-    struct batch *batches;
-    int batch_count;
-    yoke_task *tasks;
+    struct crew all, *groups;
+    int group_count; /**< 0 if the runs are never divided */
+    bool divided;    /**< the runs are with the groups */
+    bool choosing;   /**< between the two ways */
+    double generation_seconds;
+    double credit; /**< seconds that a trial of the other way may waste */
+    bool tried;
 };
 
 /** Runs number `first` on. Close it even if this fails. */
@@ -33,10 +26,10 @@ yoke_status sampler_open(struct sampler *sampler, struct pool *pool, yoke_runtim
                          int count);
 void sampler_close(struct sampler *sampler);
 
+/** The bytes that its arrays take. */
+size_t sampler_bytes(const struct sampler *sampler);
+
 /** Take `generations`, of which `more` are to follow. Then no proposal is open. */
 yoke_status sampler_advance(struct sampler *sampler, int64_t generations, int64_t more);
-
-/** Whether a generation is long enough for its scoring to outweigh its messages and launches. */
-bool patterns_are_wide(const struct patterns *patterns);
 
 #endif

@@ -16,6 +16,8 @@ struct prior {
 /** In the order of MrBayes's columns. */
 enum parameter_kind { TRATIO, REVMAT, STATEFREQ, SHAPE, PINVAR, RATE, PARAMETER_KINDS };
 
+enum divide { DIVIDE_EITHER, DIVIDE_RUNS, DIVIDE_PATTERNS };
+
 enum { NST_1, NST_2, NST_6, NST_MIXED };
 enum { RATES_GAMMA = 1, RATES_INVARIABLE = 2 };
 
@@ -43,6 +45,7 @@ struct settings {
     int64_t sample_every, diagnose_every;
     int64_t data, append, checkpoint, stop_rule;
     double stop_value;
+    enum divide divide;
 
     int64_t relative_burnin, burnin;
     double burnin_fraction, least_frequency;

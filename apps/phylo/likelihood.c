@@ -59,6 +59,14 @@ static yoke_status upload(yoke_array *sites, const struct patterns *patterns, in
     return status;
 }
 
+static yoke_status create_whole_arrays(struct forest *forest, yoke_runtime *runtime)
+{
+    yoke_domain *whole = NULL;
+    YOKE_TRY(yoke_domain_create(runtime, &(yoke_domain_spec){.count = 1, .whole = true}, &whole));
+    YOKE_TRY(yoke_array_create(whole, forest_plan_bytes(forest), &forest->plans));
+    return yoke_scalar_create(runtime, forest->args.trees, &forest->results);
+}
+
 yoke_status likelihood_create(struct likelihood *likelihood, yoke_runtime *runtime,
                               const struct patterns *patterns, struct forest forests[], int count)
 {
@@ -68,9 +76,8 @@ yoke_status likelihood_create(struct likelihood *likelihood, yoke_runtime *runti
         items++;
     const struct pruning_args common = {.taxa = patterns->alignment->count};
     yoke_array *sites = NULL;
-    yoke_domain *whole = NULL;
-    YOKE_TRY(yoke_domain_create(runtime, &(yoke_domain_spec){.count = 1, .whole = true}, &whole));
-    YOKE_TRY(yoke_domain_create(runtime, &(yoke_domain_spec){.count = items}, &likelihood->domain));
+    const yoke_domain_spec spec = {items, .group = likelihood->group, .groups = likelihood->groups};
+    YOKE_TRY(yoke_domain_create(runtime, &spec, &likelihood->domain));
     YOKE_TRY(yoke_array_create(likelihood->domain, pruning_sites_bytes(&common), &sites));
     likelihood->bytes = (size_t)items * pruning_sites_bytes(&common);
 
@@ -81,8 +88,8 @@ yoke_status likelihood_create(struct likelihood *likelihood, yoke_runtime *runti
         const size_t size = (size_t)args->trees * pruning_tree_values(args) * sizeof(double);
         yoke_array *messages = NULL;
         YOKE_TRY(yoke_array_create(likelihood->domain, size, &messages));
-        YOKE_TRY(yoke_array_create(whole, forest_plan_bytes(forest), &forest->plans));
-        YOKE_TRY(yoke_scalar_create(runtime, args->trees, &forest->results));
+        if (!forest->results)
+            YOKE_TRY(create_whole_arrays(forest, runtime));
         forest->task =
             (yoke_task){&pruning_double, {sites, messages, forest->plans, forest->results}, args};
         likelihood->bytes += (size_t)items * size;

@@ -14,11 +14,13 @@ struct forest {
 };
 
 struct likelihood {
+    int group, groups; /**< of the devices, as for a domain */
     yoke_domain *domain;
     size_t bytes; /**< that its arrays take */
 };
 
-/** Each forest comes with its `trees`, `slots` and `categories` set, and must stay in place. */
+/** Each forest comes with its `trees`, `slots` and `categories` set, and must stay in place. Once
+ * the domain is destroyed, this may be called again. */
 yoke_status likelihood_create(struct likelihood *likelihood, yoke_runtime *runtime,
                               const struct patterns *patterns, struct forest forests[], int count);
 

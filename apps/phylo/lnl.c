@@ -140,7 +140,7 @@ static yoke_status run_lnl(struct run *run, struct lnl *lnl)
     struct forest forest = {.args = {.trees = 1,
                                      .slots = plan_slots(taxa, false),
                                      .categories = (int)lnl->values.categories}};
-    struct likelihood likelihood;
+    struct likelihood likelihood = {0};
     struct substitution substitution = {0};
     char *plans = NULL;
     YOKE_TRY(likelihood_create(&likelihood, run->runtime, &patterns, &forest, 1));
