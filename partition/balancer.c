@@ -35,7 +35,9 @@ struct balancer {
     int64_t timings;
     double last_epoch; /* all in seconds of this work */
     double elapsed, last_move, next_probe, wasted;
-    int eager_moves;
+    int eager_moves, moves;
+    double reviewed;      /* when a move was last considered */
+    double regret;        /* what a better division would have saved since one was first seen */
     double best_alone;    /* a step on the best single device; 0 if none has room */
     double allowance;     /* for what sharing may lose to that */
     double deficit;       /* what it has lost */
@@ -346,6 +348,10 @@ static bool improve(struct balancer *balancer, const struct outlook *outlook, in
 {
     prepare_speeds(balancer, outlook);
     review_sharing(balancer, outlook);
+    const double regret = balancer->regret;
+    const double lately = balancer->elapsed - balancer->reviewed;
+    balancer->regret = 0;
+    balancer->reviewed = balancer->elapsed;
     const int owner = sole_owner(balancer, outlook->items);
     const double best = best_division(balancer, owner < 0, out);
     if (isinf(best) || cut_distance(balancer->count, outlook->items, out) == 0)
@@ -364,12 +370,19 @@ static bool improve(struct balancer *balancer, const struct outlook *outlook, in
     if (gain < LEAST_GAIN)
         return false;
 
-    /* A small gain is not trusted to last longer than the present division has. */
-    double horizon = outlook->steps * now;
+    /* A small gain is not trusted to last longer than the present division has. A large one may
+     * pass too, and waiting until it has cost as much as the move at most doubles the loss either
+     * way. */
+    balancer->regret = regret + gain * lately;
+    double saved = gain * outlook->steps * now;
     if (!eager && gain < LARGE_GAIN)
-        horizon = fmin(horizon, balancer->elapsed - balancer->last_move);
-    if (gain * horizon <= move_cost(balancer, outlook, out))
+        saved = fmin(saved, gain * (balancer->elapsed - balancer->last_move));
+    else if (balancer->moves >= EAGER_MOVES)
+        saved = fmin(saved, balancer->regret);
+    if (saved <= move_cost(balancer, outlook, out))
         return false;
+    balancer->regret = 0;
+    balancer->moves++;
     balancer->eager_moves = gain >= LARGE_GAIN ? EAGER_MOVES - 1 : balancer->eager_moves - eager;
     return true;
 }

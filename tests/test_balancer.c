@@ -216,6 +216,23 @@ TEST(one_spike_moves_nothing)
     }
 }
 
+TEST(a_slowdown_that_costs_less_than_the_move_is_sat_out)
+{
+    begin(2, 10000);
+    machine.devices[0].rate = machine.devices[1].rate = 1e6;
+    machine.item_move = 1e-4;
+    start((double[]){1, 1});
+    for (int round = 0; round < 20; round++) {
+        const int before = machine.moves;
+        for (int e = 0; e < 200; e++)
+            epoch(1e4, e < 20 ? 1.5 : 1);
+        assert_true(round < 3 || machine.moves == before);
+    }
+    machine.devices[0].rate /= 1.5;
+    epochs(200);
+    assert_in_range(machine.items[0], 3900, 4100);
+}
+
 TEST(a_small_helper_that_often_stalls_is_dropped)
 {
     two_devices(100000, (struct device){.rate = 5e5}, (struct device){.rate = 2e7});
@@ -280,6 +297,7 @@ TEST_MAIN(cmocka_unit_test(noisy_machines_converge_and_then_stay_put),
           cmocka_unit_test(drifting_machines_are_followed_with_few_moves),
           cmocka_unit_test(a_halved_speed_is_met_within_twenty_steps),
           cmocka_unit_test(one_spike_moves_nothing),
+          cmocka_unit_test(a_slowdown_that_costs_less_than_the_move_is_sat_out),
           cmocka_unit_test(a_small_helper_that_often_stalls_is_dropped),
           cmocka_unit_test(the_edge_of_a_cache_causes_no_oscillation),
           cmocka_unit_test(a_move_that_cannot_repay_itself_is_not_made),
