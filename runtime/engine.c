@@ -101,6 +101,7 @@ static void open_worker(void *context)
     struct worker *worker = runtime->worker_of[starpu_worker_get_id()];
     struct device *device = worker->device;
     machine_pin(&runtime->machine, worker->cores[0].number);
+    policy_guess(worker->id, device->guess);
     const yoke_status status = device->info.gpu ? gpu_open(device->card, &worker->gpu,
                                                            &device->info.memory, &device->can_spill)
                                                 : team_open(runtime, worker);

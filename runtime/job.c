@@ -239,6 +239,7 @@ static struct starpu_task *make_task(yoke_runtime *runtime, int64_t loops)
     const int unowned = spec->tile ? PLACE_CHUNKED : PLACE_EARLIEST;
     *job = (struct job){.placement = {.worker = spec->owner ? spec->owner->worker->id : unowned,
                                       .costs = kernel->costs,
+                                      .cheap = !spec->codelet,
                                       .part = spec->part,
                                       .prober = spec->prober ? spec->prober->worker->id : -1},
                         .runtime = runtime,

@@ -14,12 +14,16 @@ enum {
     NAP_NANOSECONDS = 50 * 1000 * 1000
 };
 
+/* Of an untimed worker, so that it is tried wherever its like would be chosen. */
+static const double OPTIMISM = 0.9;
+
 struct queue {
     _Alignas(64) atomic_int length; /* lets an idle worker poll without the lock */
     atomic_int expected;            /* submitted and not finished */
     struct starpu_task_list tasks;
     int running;       /* popped and not finished */
     double booked;     /* seconds of unsplit tasks given to it and not finished */
+    double guess;      /* its speed, in cores */
     double idle_since; /* microseconds; 0 while it has work */
 };
 
@@ -128,6 +132,31 @@ static bool inputs_present(struct starpu_task *task, int worker)
     return valid;
 }
 
+static bool are_alike(int worker, int other)
+{
+    return starpu_worker_get_type(worker) == starpu_worker_get_type(other);
+}
+
+/* A worker's time, scaled from that of the worker most like it that has been timed. `trial` is set
+ * if the worker should be timed now: it is the first of its kind, and the task is cheap or has
+ * already taken twice what that would. */
+static double guess_seconds(const struct placement *placement, int worker, bool *trial)
+{
+    const struct cost *costs = placement->costs;
+    int model = -1;
+    double spent = 0;
+    *trial = true;
+    for (int other = 0; other < (int)starpu_worker_get_count(); other++) {
+        spent += costs[other].spent;
+        *trial &= other == worker || !costs[other].sent || !are_alike(worker, other);
+        if (costs[other].timed && (model < 0 || are_alike(worker, other)))
+            model = other;
+    }
+    const double seconds = model < 0 ? 1 : costs[model].seconds * state.queues[model].guess;
+    *trial &= placement->cheap || spent >= 2 * seconds / state.queues[worker].guess;
+    return OPTIMISM * seconds / state.queues[worker].guess;
+}
+
 static int earliest_finish(struct starpu_task *task)
 {
     struct placement *placement = placement_of(task);
@@ -137,10 +166,11 @@ static int earliest_finish(struct starpu_task *task)
         if (!can_run(task, worker))
             continue;
         const struct cost *cost = &placement->costs[worker];
-        /* A worker whose first timing is still awaited gets more only if all are like that. */
-        const double seconds = cost->timed ? cost->seconds + fetch_seconds(task, worker) : 1;
+        bool trial = cost->timed > 0;
+        const double seconds = (trial ? cost->seconds : guess_seconds(placement, worker, &trial)) +
+                               fetch_seconds(task, worker);
         const double finish =
-            cost->sent < CALIBRATION_TASKS ? -1 : state.queues[worker].booked + seconds;
+            trial && cost->sent < CALIBRATION_TASKS ? -1 : state.queues[worker].booked + seconds;
         if (finish < earliest) {
             earliest = finish;
             best = worker;
@@ -318,8 +348,13 @@ struct starpu_sched_policy *policy_start(void)
         .policy_description = "pieces to their owners, unsplit tasks to the earliest finish",
         .worker_type = STARPU_WORKER_LIST};
     for (int worker = 0; worker < STARPU_NMAXWORKERS; worker++)
-        state.queues[worker] = (struct queue){0};
+        state.queues[worker] = (struct queue){.guess = 1};
     return &policy;
+}
+
+void policy_guess(int worker, double cores)
+{
+    state.queues[worker].guess = cores;
 }
 
 static struct queue *queue_expecting(const struct placement *placement)
@@ -335,6 +370,7 @@ void policy_expect(const struct placement *placement)
 
 static void add_timing(struct cost *cost, double seconds)
 {
+    cost->spent += seconds;
     if (cost->timed < CALIBRATION_TASKS)
         cost->seconds = cost->timed++ ? fmin(cost->seconds, seconds) : seconds;
     else /* A spike counts for no more than twice the usual time. */

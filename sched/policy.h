@@ -15,7 +15,8 @@ enum { PLACE_EARLIEST = -1, PLACE_CHUNKED = -2 };
 /** What one worker takes for one kind and size of task. */
 struct cost {
     double seconds;
-    int sent; /**< tasks given to it, up to the few that calibrate it */
+    double spent; /**< on all of them */
+    int sent;     /**< tasks given to it, up to the few that calibrate it */
     int timed;
 };
 
@@ -23,6 +24,7 @@ struct cost {
 struct placement {
     int worker;         /**< the owner, or one of PLACE_* */
     struct cost *costs; /**< for PLACE_*: one for each worker, shared by like tasks */
+    bool cheap;         /**< it can be tried at once on any kind of worker */
     /** If positive, the tile is this part of a full one, and teams are timed on slivers first. */
     double part;
     int prober; /**< the worker whose sliver it is, or -1 */
@@ -33,6 +35,9 @@ struct placement {
 
 /** Reset the policy, and return it for starpu_conf. */
 struct starpu_sched_policy *policy_start(void);
+
+/** State a worker's likely speed. */
+void policy_guess(int worker, double cores);
 
 /** Call before submitting a task. */
 void policy_expect(const struct placement *placement);

@@ -205,10 +205,10 @@ TEST(it_is_right_after_trials_of_dividing_the_runs)
 {
     start((yoke_options){.cpu_teams = 2 - testing_gpu}, 9, 31, "mcmcp nruns=3 nchains=2;");
     for (int round = 0; round < 4; round++) {
-        sampler.generation_seconds = 1e-4;
+        sampler.seconds[0] = sampler.seconds[1] = 1e-4;
         sampler.credit = 1;
         ASSERT_OK(sampler_advance(&sampler, 200, INT32_MAX));
-        assert_true(sampler.tried && sampler.credit < 1);
+        assert_true(sampler.credit < 1);
         assert_int_equal(sampler.runs[2].coupled.generation, 205 * round + 200);
         advance_and_compare(5, "a trial");
     }

@@ -93,7 +93,7 @@ static yoke_status advance(struct sampler *sampler, int64_t generations, int64_t
     YOKE_TRY(crews_advance(sampler->divided ? sampler->groups : &sampler->all,
                            sampler->divided ? sampler->group_count : 1, sampler->runtime,
                            generations, *left));
-    sampler->generation_seconds = (run_clock() - start) / (double)generations;
+    sampler->seconds[sampler->divided] = (run_clock() - start) / (double)generations;
     sampler->credit += LATER_BUDGET * (run_clock() - start);
     return YOKE_OK;
 }
@@ -101,10 +101,14 @@ static yoke_status advance(struct sampler *sampler, int64_t generations, int64_t
 /* The one crew keeps its memory, and with it what the scheduler has learned. */
 static yoke_status change_way(struct sampler *sampler)
 {
-    if (!sampler->divided)
-        YOKE_TRY(place_groups(sampler));
-    else
+    const yoke_status status = sampler->divided ? YOKE_OK : place_groups(sampler);
+    if (sampler->divided || status != YOKE_OK)
         free_groups(sampler);
+    if (status == YOKE_ERR_MEMORY) {
+        sampler->choosing = false;
+        return YOKE_OK;
+    }
+    YOKE_TRY(status);
     sampler->divided = !sampler->divided;
     for (int r = 0; r < sampler->run_count; r++)
         coupled_forget_scores(&sampler->runs[r].coupled);
@@ -115,39 +119,35 @@ static yoke_status change_way(struct sampler *sampler)
  * the time to come, and later ones by the time since. */
 static int64_t trial_length(const struct sampler *sampler, int64_t generations, int64_t left)
 {
-    const double each = sampler->generation_seconds;
+    const double each = sampler->seconds[sampler->divided];
+    const bool tried = sampler->seconds[!sampler->divided] > 0;
     const double cost = TRIAL_SECONDS + (double)sampler_bytes(sampler) / PLACING_BYTES_PER_SECOND;
     if (!sampler->choosing || each == 0 || each > LONGEST_GENERATION ||
-        FIRST_BUDGET * (double)left * each < cost || (sampler->tried && sampler->credit < cost))
+        FIRST_BUDGET * (double)left * each < cost || (tried && sampler->credit < cost))
         return 0;
-    const int64_t length = (int64_t)fmin(TRIAL_SECONDS / each, (double)(generations - WARM_UP) / 2);
+    const int64_t length = (int64_t)fmin(TRIAL_SECONDS / each, (double)(generations - WARM_UP - 1));
     return length >= SHORTEST_TRIAL ? length : 0;
 }
 
-static yoke_status try_other_way(struct sampler *sampler, int64_t length, int64_t *left)
+static yoke_status choose_way(struct sampler *sampler, int64_t generations, int64_t *left)
 {
-    YOKE_TRY(advance(sampler, length, left));
-    const double before = sampler->generation_seconds;
-    const yoke_status status = change_way(sampler);
-    if (status == YOKE_ERR_MEMORY) {
-        sampler->choosing = false;
-        free_groups(sampler);
-        return YOKE_OK;
+    const int64_t length = trial_length(sampler, generations, *left);
+    if (length > 0) {
+        YOKE_TRY(change_way(sampler));
+        YOKE_TRY(advance(sampler, WARM_UP, left));
+        YOKE_TRY(advance(sampler, length, left));
+        sampler->credit = 0;
     }
-    YOKE_TRY(status);
-    YOKE_TRY(advance(sampler, WARM_UP, left));
-    YOKE_TRY(advance(sampler, length, left));
-    sampler->tried = true;
-    sampler->credit = 0;
-    return sampler->generation_seconds < (1 - LEAST_GAIN) * before ? YOKE_OK : change_way(sampler);
+    /* Dividing must win by a margin, since it goes at the pace of the least steady device. */
+    const double *seconds = sampler->seconds;
+    const bool divide = seconds[1] > 0 && seconds[1] < (1 - LEAST_GAIN) * seconds[0];
+    return sampler->choosing && divide != sampler->divided ? change_way(sampler) : YOKE_OK;
 }
 
 yoke_status sampler_advance(struct sampler *sampler, int64_t generations, int64_t more)
 {
     int64_t left = generations + more;
-    const int64_t length = trial_length(sampler, generations - 1, left);
-    if (length > 0)
-        YOKE_TRY(try_other_way(sampler, length, &left));
+    YOKE_TRY(choose_way(sampler, generations, &left));
     YOKE_TRY(advance(sampler, left - more, &left));
     for (const struct sampled_run *run = sampler->runs; run < sampler->runs + sampler->run_count;
          run++)

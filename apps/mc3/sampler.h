@@ -12,12 +12,11 @@ struct sampler {
     struct sampled_run *runs;
     int run_count;
     struct crew all, *groups;
-    int group_count; /**< 0 if the runs are never divided */
-    bool divided;    /**< the runs are with the groups */
-    bool choosing;   /**< between the two ways */
-    double generation_seconds;
-    double credit; /**< seconds that a trial of the other way may waste */
-    bool tried;
+    int group_count;   /**< 0 if the runs are never divided */
+    bool divided;      /**< the runs are with the groups */
+    bool choosing;     /**< between the two ways */
+    double seconds[2]; /**< of a generation, when last timed, for each value of `divided`; or 0 */
+    double credit;     /**< seconds that a trial of the other way may waste */
 };
 
 /** Runs number `first` on. Close it even if this fails. */
