@@ -18,7 +18,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-#define YOKE_VERSION "0.2.0"
+#define YOKE_VERSION "0.3.0"
 
 enum {
     YOKE_MAX_ARRAYS = 8,           /**< arrays in one task */
@@ -155,6 +155,9 @@ typedef struct {
     /** With `groups` from 2 to yoke_most_groups(), the devices are dealt round that many groups,
      *  GPUs first, and the domain lies on those of `group` alone. */
     int group, groups;
+    /** NULL; or the work of each item, from 0 up, the same on all ranks. Cuts, tiles and threads'
+     *  slices then go by weight. It is free again once the domain is made. */
+    const double *weights;
 } yoke_domain_spec;
 
 /** How many groups this rank's devices can form. It is 1 unless the scheduler is `adaptive`, `cpu`
@@ -171,6 +174,21 @@ void yoke_domain_destroy(yoke_domain **domain);
 /** Create an array of `item_size` bytes per item, all zero. It lives as long as its domain.
  *  Items are as aligned as their size allows, up to 64 bytes. On failure `*out` is NULL. */
 yoke_status yoke_array_create(yoke_domain *domain, size_t item_size, yoke_array **out);
+
+/** Create a ragged array, whose item i is elements starts[i] to starts[i + 1], from starts[0] = 0.
+ *  All ranks give the same. The domain may have no halo, and its tasks use only own items. */
+yoke_status yoke_ragged_create(yoke_domain *domain, size_t element_size, const int64_t starts[],
+                               yoke_array **out);
+
+/** Some bytes of an array, counted from its start. Both numbers are multiples of 4. */
+typedef struct {
+    int64_t first, count;
+} yoke_stretch;
+
+/** Create an array for YOKE_GATHER, in which the call for item i reads stretches starts[i] to
+ *  starts[i + 1], besides that item. All ranks give the same, so keep to some tens for an item. */
+yoke_status yoke_gathered_create(yoke_domain *domain, size_t item_size, const int64_t starts[],
+                                 const yoke_stretch stretches[], yoke_array **out);
 
 /** Create a scalar: a whole array of one item, a struct of `values` doubles, all zero. */
 yoke_status yoke_scalar_create(yoke_runtime *runtime, int values, yoke_array **out);
@@ -192,12 +210,14 @@ typedef enum {
     YOKE_UPDATE,   /**< own items, read and written */
     YOKE_HALO,     /**< read own items and the domain's halo on each side */
     YOKE_PAIRS,    /**< read every block of the array in turn, with one call for each */
+    YOKE_GATHER,   /**< read what yoke_gathered_create lists for own items; the view spans it all */
     YOKE_SUM,      /**< reduce into a scalar: add into the view's doubles */
     YOKE_MAX,      /**< ... raise them */
     YOKE_MIN       /**< ... lower them */
 } yoke_access;
 
-/** Items `first` to `first + count` of an array, on the device that runs the call. */
+/** Items `first` to `first + count` of an array, on the device that runs the call. For a ragged
+ *  array, both numbers count elements. */
 typedef struct {
     void *data; /**< item `first`; a halo lies at negative indices and from `count` on */
     int64_t first;

@@ -9,16 +9,16 @@ double capacity_grain_bytes(const yoke_domain *domain)
 {
     double bytes = 0;
     for (const yoke_array *array = domain->arrays; array; array = array->next)
-        bytes += (double)array->item_size;
-    return bytes * (double)domain->spec.grain;
+        bytes += array->mean_bytes;
+    return fmax(bytes * domain_grain_items(domain), 0x1p-20);
 }
 
 /* A slab's bytes beyond its grains: halos, the domain's leftover items, and two partial chunks. */
 static double margin_bytes(const yoke_array *array, int part)
 {
     const yoke_domain_spec *spec = &array->domain->spec;
-    const int64_t leftover = spec->count - domain_grains(array->domain) * spec->grain;
-    return (double)(2 * spec->halo + leftover) * (double)array->item_size +
+    const int64_t leftover = spec->count - cut_grains(spec->count, spec->grain) * spec->grain;
+    return (double)(2 * spec->halo + leftover) * array->mean_bytes + array->spare_bytes +
            2.0 * (double)array->store.parts[part].slab.chunk;
 }
 
@@ -29,7 +29,7 @@ static double face_bytes(const yoke_domain *domain, int part)
     if (!runtime->devices[part].info.gpu || (runtime->device_count == 1 && group_size() == 1))
         return 0;
     return 4.0 * (double)domain->spec.halo * capacity_grain_bytes(domain) /
-           (double)domain->spec.grain;
+           domain_grain_items(domain);
 }
 
 static int64_t grains_in(const yoke_domain *domain, double bytes)
@@ -115,7 +115,7 @@ struct trip capacity_trip(const yoke_domain *domain, int part, int64_t resident)
         trip_plan(spec->count, spec->halo, spec->grain, resident / WINDOW_PARTS * spec->grain);
     const bool useful = domain->runtime->devices[part].can_spill &&
                         resident < domain_grains(domain) && spec->halo > 0 && !spec->periodic &&
-                        group_size() == 1 && trip.depth >= 2;
+                        !domain->ruler && group_size() == 1 && trip.depth >= 2;
     return useful ? trip : (struct trip){0};
 }
 
@@ -125,12 +125,13 @@ void capacity_allot(yoke_array *array, int part, int64_t grains, int64_t residen
     struct slab *slab = &array->store.parts[part].slab;
     if (!slab->device->can_spill)
         return;
-    const size_t grain_bytes = (size_t)domain->spec.grain * array->item_size;
+    const double grain_bytes = domain_grain_items(domain) * array->mean_bytes;
     const size_t allowance =
-        resident ? (size_t)resident * grain_bytes + (size_t)margin_bytes(array, part) : 0;
+        resident ? (size_t)((double)resident * grain_bytes + margin_bytes(array, part)) : 0;
     const bool trips =
         grains == domain_grains(domain) && capacity_trip(domain, part, resident).depth > 0;
-    if (!slab_arrange(slab, allowance, trips ? (size_t)(resident / WINDOW_PARTS) * grain_bytes : 0))
+    if (!slab_arrange(slab, allowance,
+                      trips ? (size_t)(resident / WINDOW_PARTS) * (size_t)grain_bytes : 0))
         runtime_fail(domain->runtime, "%s is out of memory", slab->device->info.name);
 }
 
@@ -138,7 +139,7 @@ void capacity_allot(yoke_array *array, int part, int64_t grains, int64_t residen
 yoke_status capacity_check_tiles(const yoke_domain *domain)
 {
     const yoke_runtime *runtime = domain->runtime;
-    const double all_items = capacity_grain_bytes(domain) / (double)domain->spec.grain;
+    const double all_items = capacity_grain_bytes(domain) / domain_grain_items(domain);
     const double item_bytes = domain->spec.whole ? (double)domain->arrays->item_size : all_items;
     /* Each tile has two halos, and two faces. */
     const double margin = 4.0 * (double)domain->spec.halo * item_bytes;
@@ -147,7 +148,14 @@ yoke_status capacity_check_tiles(const yoke_domain *domain)
                  "the arrays need at least %.3g GiB, but main memory has %.3g GiB; choose a "
                  "smaller size",
                  bytes / GIB, (double)runtime->machine.memory / GIB);
-    const double tile = (double)domain->cut[0].count * item_bytes + 2 * margin;
+    double tile = 0;
+    for (int t = 0; t < domain->pieces; t++) {
+        double own = 0;
+        for (const yoke_array *array = domain->arrays; array;
+             array = domain->spec.whole ? NULL : array->next)
+            own += (double)array_bytes(array, domain->cut[t]).count;
+        tile = fmax(tile, own + 2 * margin);
+    }
     for (int d = runtime->team_count; d < runtime->device_count; d++) {
         const yoke_device_info *info = &runtime->devices[d].info;
         YOKE_REQUIRE(tile <= (double)info->memory, YOKE_ERR_MEMORY,

@@ -25,7 +25,7 @@ static const char *why_idle(const yoke_domain *domain, int d)
         return "it has no room for the smallest piece";
     if (runtime->scheduler.custom)
         return "the scheduler gives it none of the work";
-    if (domain->pieces == domain_grains(domain))
+    if (domain->pieces == cut_grains(domain->spec.count, domain->spec.grain))
         return "the domain has too few items to give it a piece";
     if (!learner || balancer_item_seconds(learner->balancer, d) == 0)
         return "the run was too short to repay trying it";
@@ -51,7 +51,7 @@ void describe_cut(yoke_runtime *runtime)
         yoke_device_info *info = &runtime->devices[d].info;
         const double all =
             (double)latest->spec.count * runtime->groups * (latest->spec.groups ?: 1);
-        info->final_share = latest->tiled ? NAN : (double)latest->cut[d].count / all;
+        info->final_share = latest->tiled ? NAN : domain_weigh(latest, latest->cut[d]) / all;
         snprintf(info->idle, sizeof info->idle, "%s",
                  info->final_share == 0 ? why_idle(latest, d) : "");
     }

@@ -6,6 +6,7 @@
 #ifndef YOKE_DOMAIN_H
 #define YOKE_DOMAIN_H
 
+#include "partition/ruler.h"
 #include "runtime/parcel.h"
 #include "runtime/slab.h"
 #include "runtime/spread.h"
@@ -47,10 +48,15 @@ struct store {
 struct yoke_array {
     yoke_domain *domain;
     yoke_array *next;
-    size_t item_size;
+    size_t item_size; /**< or that of a ragged array's elements */
+    int64_t *starts;  /**< NULL unless it is ragged */
+    struct gather *gather;
+    double mean_bytes;  /**< of an item */
+    double spare_bytes; /**< that a piece may take beyond its grains' mean */
     struct store store;
-    struct parcel partials;             /**< a scalar's, for each part of the domain reduced over */
-    struct parcel summands;             /**< and for each rank that sends it one */
+    struct parcel partials; /**< a whole array's, for each part that reduces into it or writes it */
+    struct parcel summands; /**< and for each rank that sends it one */
+    int64_t partials_cut;   /**< the `cut_number` that those were sized for */
     struct parcel departures, arrivals; /**< its segments in the ring of ranks */
     int next_arrival;
 };
@@ -59,6 +65,8 @@ struct yoke_domain {
     yoke_runtime *runtime;
     yoke_domain *next;
     yoke_domain_spec spec; /**< `grain` is raised to cover the halo */
+    struct ruler
+        *ruler; /**< if items have weights; a "grain" of the cut is then its unit of length */
     yoke_array *arrays;
     bool tiled;
     bool settled;        /**< all its arrays have memory */
@@ -66,8 +74,9 @@ struct yoke_domain {
     enum kinds occupied; /**< of the devices with pieces; with several ranks, that may have any */
     int64_t segment;     /**< the most items that visit at once, for pairs */
     struct spread spread;
-    struct range span; /**< this rank's items */
-    int64_t version;   /**< changes with this rank's cut; 0 before the first */
+    struct range span;  /**< this rank's items */
+    int64_t version;    /**< changes with this rank's cut; 0 before the first */
+    int64_t cut_number; /**< likewise, but no two cuts of any domains have the same */
     int part_count;
     int pieces;  /**< parts that are not empty */
     int slivers; /**< small tiles at the start, one for each team */
@@ -91,6 +100,15 @@ static inline bool changes(yoke_access access)
 /** Grains in the whole domain. */
 int64_t domain_grains(const yoke_domain *domain);
 
+/** The items in one, on average. */
+double domain_grain_items(const yoke_domain *domain);
+
+/** The work of some items, with 1 for an average one. */
+double domain_weigh(const yoke_domain *domain, struct range items);
+
+/** The grains to ask for, so as to have at most `grains` once they are rounded. */
+int64_t domain_safe_grains(const yoke_domain *domain, int64_t grains);
+
 /** Whether a device is of `kinds`, and in the domain's group. */
 bool domain_admits(const yoke_domain *domain, int part, enum kinds kinds);
 
@@ -100,9 +118,12 @@ bool domain_is_lone(const yoke_domain *domain);
 /** The part that holds such a domain. */
 int domain_only_piece(const yoke_domain *domain);
 
-/** Lay each part's grains end to end over a span. */
-void domain_lay_out(const yoke_domain *domain, struct range span, const int64_t grains[],
+/** Lay grains end to end over a span. Where items have weights, they are rounded first. */
+void domain_lay_out(const yoke_domain *domain, struct range span, int count, int64_t grains[],
                     struct range out[]);
+
+/** Likewise for the spread's proposal. */
+void domain_lay_out_ranks(yoke_domain *domain);
 
 /** The piece on one side of a part, which may be itself; or NO_NEIGHBOUR or OTHER_RANK. */
 int domain_neighbour(const yoke_domain *domain, int part, enum side side);
@@ -117,6 +138,15 @@ void domain_begin_job(const yoke_domain *domain, int part, const yoke_codelet *c
 
 /** Count bytes that pass between two parts, if StarPU will not because they share a memory. */
 void domain_count_bytes(const yoke_domain *domain, int from, int to, size_t bytes);
+
+/** Free the newest array of a domain. */
+void array_drop(yoke_domain *domain);
+
+/** The items themselves, unless the array is ragged. */
+struct range array_elements(const yoke_array *array, struct range items);
+
+/** Where some items would lie in all of an array, with no halos. */
+struct range array_bytes(const yoke_array *array, struct range items);
 
 /** Declare the draft job's access to a zone of a part, and return the place of an item there. */
 struct place array_use(yoke_array *array, int part, int64_t item, enum zone zone,

@@ -1,6 +1,7 @@
 #include "runtime/exchange.h"
 
 #include "runtime/engine.h"
+#include "runtime/gather.h"
 #include "runtime/ghosts.h"
 
 static size_t face_bytes(const yoke_array *array)
@@ -55,6 +56,7 @@ static void route_face(yoke_array *array, int part, enum side side)
 void exchange_reset(yoke_array *array, bool all_ranks)
 {
     const yoke_domain *domain = array->domain;
+    gather_reset(array);
     array->store.faces.fresh = array->store.blocks.fresh = false;
     if (all_ranks) {
         array->store.ghosts.fresh = false;
@@ -131,6 +133,8 @@ void exchange_prepare(yoke_array *array, yoke_access access, struct tally *tally
 {
     struct store *store = &array->store;
     ghosts_prepare(array, access, tally);
+    if (access == YOKE_GATHER)
+        gather_prepare(array, tally);
     if (array->domain->pieces <= 1)
         return;
     if (writes(access)) {

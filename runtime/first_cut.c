@@ -20,6 +20,7 @@ static yoke_status cut_by_hand(yoke_domain *domain, enum kinds kinds, const doub
     const struct device *devices = domain->runtime->devices;
     const int64_t all = domain_grains(domain);
     spread_guess(&domain->spread, all, all, sum_of(domain, shares));
+    domain_lay_out_ranks(domain);
     const int64_t own = domain->spread.proposed[group_rank()];
     struct speed speeds[MOST_DEVICES];
     int64_t capacity[MOST_DEVICES];
@@ -45,9 +46,10 @@ static void leave_none_out(const yoke_domain *domain, int count, const int64_t c
 {
     for (int d = 0; domain->runtime->scheduler.cutting == CUT_ONCE && d < count; d++) {
         const int donor = cut_largest(count, grains);
-        if (grains[d] == 0 && capacity[d] > 0 && grains[donor] > 1) {
-            grains[donor]--;
-            grains[d]++;
+        const int64_t least = domain->ruler ? domain->ruler->longest : 1;
+        if (grains[d] < least && capacity[d] >= least && grains[donor] >= 2 * least) {
+            grains[donor] -= least - grains[d];
+            grains[d] = least;
         }
     }
 }
@@ -57,11 +59,13 @@ static yoke_status cut_among_ranks(yoke_domain *domain, enum kinds kinds, double
     struct spread *spread = &domain->spread;
     const int64_t all = domain_grains(domain);
     int64_t capacity[MOST_DEVICES];
-    /* First without spilling. */
-    if (spread_guess(spread, all, capacity_for(domain, kinds, 0, capacity), rate) ||
-        spread_guess(spread, all, capacity_for(domain, kinds, all, capacity), rate)) {
-        leave_none_out(domain, group_size(), spread->capacity, spread->proposed);
-        return YOKE_OK;
+    for (int spilling = 0; spilling < 2; spilling++) {
+        const int64_t own = capacity_for(domain, kinds, spilling * all, capacity);
+        if (spread_guess(spread, all, domain_safe_grains(domain, own), rate)) {
+            leave_none_out(domain, group_size(), spread->capacity, spread->proposed);
+            domain_lay_out_ranks(domain);
+            return YOKE_OK;
+        }
     }
     double room = 0;
     for (int rank = 0; rank < group_size(); rank++)
@@ -70,7 +74,7 @@ static yoke_status cut_among_ranks(yoke_domain *domain, enum kinds kinds, double
     return YOKE_FAIL(YOKE_ERR_MEMORY,
                      "the arrays need at least %.3g GiB, but the devices have room for %.3g GiB of "
                      "them; choose a smaller size or more devices",
-                     grain * (double)domain->spec.count / (double)domain->spec.grain, grain * room);
+                     grain * (double)domain->spec.count / domain_grain_items(domain), grain * room);
 }
 
 yoke_status first_cut(yoke_domain *domain, enum kinds kinds, bool in_earnest, int64_t out[])

@@ -72,6 +72,8 @@ cudaError_t gpu_load_kernels(void);
 /** OP_RESET or OP_COMBINE. */
 void gpu_launch_reduction(const struct op *op, cudaStream_t stream);
 
+void gpu_launch_hops(const struct op *op, cudaStream_t stream);
+
 /** Small copies between the GPU and pinned memory, aligned to 16 bytes. */
 struct copy {
     char *to;

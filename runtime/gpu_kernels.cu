@@ -9,7 +9,15 @@ static __global__ void reduce(double *into, const double *values, yoke_access re
         values ? reduction_combine(reduction, into[i], values[i]) : reduction_identity(reduction);
 }
 
-enum { COPY_THREADS = 256 };
+enum { COPY_THREADS = 256, HOP_THREADS = 64 };
+
+static __global__ void copy_hops(char *to, const char *from, const hop *hops)
+{
+    const hop own = hops[blockIdx.x];
+    for (int64_t word = threadIdx.x; word < own.bytes / 4; word += HOP_THREADS)
+        reinterpret_cast<int *>(to + own.to)[word] =
+            reinterpret_cast<const int *>(from + own.from)[word];
+}
 
 static __global__ void copy_all(const __grid_constant__ copies copies)
 {
@@ -59,6 +67,7 @@ cudaError_t gpu_load_kernels(void)
     cudaFuncAttributes attributes;
     cudaFuncGetAttributes(&attributes, reduce);
     cudaFuncGetAttributes(&attributes, copy_all);
+    cudaFuncGetAttributes(&attributes, copy_hops);
     cudaFuncGetAttributes(&attributes, stamp_time);
     cudaFuncGetAttributes(&attributes, stretch);
     return cudaGetLastError();
@@ -69,6 +78,13 @@ void gpu_launch_reduction(const struct op *op, cudaStream_t stream)
     const yoke_view *views = op->call.views;
     reduce<<<1, (unsigned)(op->bytes / sizeof(double)), 0, stream>>>(
         (double *)views[0].data, (const double *)views[1].data, op->reduction);
+}
+
+void gpu_launch_hops(const struct op *op, cudaStream_t stream)
+{
+    const yoke_view *views = op->call.views;
+    copy_hops<<<(unsigned)views[2].count, HOP_THREADS, 0, stream>>>(
+        (char *)views[0].data, (const char *)views[1].data, (const hop *)views[2].data);
 }
 
 void gpu_launch_copies(const struct copies *copies, cudaStream_t stream)

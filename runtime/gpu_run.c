@@ -26,6 +26,8 @@ yoke_status gpu_launch_op(const struct gpu *gpu, const struct op *op, cudaStream
     } else if (op->kind == OP_COPY) {
         CUDA_TRY(cudaMemcpyAsync(views[0].data, views[1].data, op->bytes, cudaMemcpyDeviceToDevice,
                                  stream));
+    } else if (op->kind == OP_HOPS) {
+        gpu_launch_hops(op, stream);
     } else if (op->kind == OP_ZERO) {
         CUDA_TRY(cudaMemsetAsync(views[0].data, 0, op->bytes, stream));
     } else {

@@ -121,7 +121,7 @@ static void find_addresses(struct job *job, void *buffers[])
             const struct place *place = &op->places[v];
             /* NOLINTNEXTLINE(performance-no-int-to-ptr): StarPU keeps addresses as integers */
             char *base = place->slab ?: (char *)STARPU_VECTOR_GET_PTR(buffers[place->buffer]);
-            op->call.views[v].data = base + place->offset;
+            op->call.views[v].data = base + (ptrdiff_t)place->offset;
         }
         memset(op->places, 0, sizeof op->places);
         if (op_is_host(op))

@@ -20,7 +20,7 @@ yoke_status layout_check_fit(yoke_domain *domain)
 /* ---- Moving ---- */
 
 /* Zeroing new memory on its own device also faults it in, on that team's NUMA node. */
-static void hold(yoke_array *array, int part, struct range items)
+void layout_hold(yoke_array *array, int part, struct range items)
 {
     yoke_runtime *runtime = array->domain->runtime;
     struct slab *slab = &array->store.parts[part].slab;
@@ -62,6 +62,7 @@ static void adopt_cut(yoke_domain *domain, const int64_t grains[], const struct 
     yoke_runtime *runtime = domain->runtime;
     domain->pieces = 0;
     domain->version++;
+    domain->cut_number = ++runtime->cuts;
     enum kinds occupied = 0;
     for (int d = 0; d < domain->part_count; d++) {
         runtime->devices[d].pieces += (cut[d].count > 0) - (domain->cut[d].count > 0);
@@ -89,18 +90,18 @@ static bool gpus_spill(const yoke_domain *domain, const int64_t grains[], const 
     return false;
 }
 
-static yoke_status move(yoke_domain *domain, enum scope scope, const int64_t grains[],
+static yoke_status move(yoke_domain *domain, enum scope scope, int64_t grains[],
                         const struct upcoming *next)
 {
     yoke_runtime *runtime = domain->runtime;
     struct range span = domain->span;
     if (scope == AMONG_RANKS) {
-        spread_lay_out(&domain->spread, &domain->spec);
+        domain_lay_out_ranks(domain);
         span = domain->spread.proposed_cut[group_rank()];
     }
     struct range cut[MOST_DEVICES];
     int64_t resident[MOST_DEVICES];
-    domain_lay_out(domain, span, grains, cut);
+    domain_lay_out(domain, span, domain->part_count, grains, cut);
     capacity_resident(domain, KIND_ANY, resident);
     /* Spilling needs main memory back from the teams, and all that a GPU's slack took. */
     const bool tight = gpus_spill(domain, grains, resident);
@@ -113,7 +114,7 @@ static yoke_status move(yoke_domain *domain, enum scope scope, const int64_t gra
             if (tight)
                 trim_surplus(array, d, true);
             capacity_allot(array, d, grains[d], resident[d]);
-            hold(array, d, cut[d]);
+            layout_hold(array, d, cut[d]);
         }
         if (!is_overwritten(array, next))
             transfer_to_new_owners(array, cut, scope == AMONG_RANKS);
@@ -138,7 +139,7 @@ static yoke_status move(yoke_domain *domain, enum scope scope, const int64_t gra
     return runtime_status(runtime);
 }
 
-yoke_status layout_move(yoke_domain *domain, const int64_t grains[], const struct upcoming *next)
+yoke_status layout_move(yoke_domain *domain, int64_t grains[], const struct upcoming *next)
 {
     return move(domain, AMONG_DEVICES, grains, next);
 }
@@ -172,9 +173,10 @@ static yoke_status cut_afresh(yoke_domain *domain, enum kinds kinds)
 static struct range with_slack(const yoke_domain *domain, int part, int64_t resident)
 {
     const struct range piece = domain->cut[part];
-    if (domain->runtime->hand_split || domain->grains[part] > resident)
+    if (domain->runtime->hand_split || domain->grains[part] > resident ||
+        (domain->ruler && resident < domain_grains(domain)))
         return piece;
-    const double spare = (double)((resident - domain->grains[part]) * domain->spec.grain);
+    const double spare = (double)(resident - domain->grains[part]) * domain_grain_items(domain);
     const int64_t slack =
         (int64_t)fmin(fmin(1.5 * (double)piece.count, (double)domain->span.count / 16), spare / 2);
     return range_overlap((struct range){piece.first - slack, piece.count + 2 * slack},
@@ -214,7 +216,7 @@ static yoke_status settle_slabs(yoke_domain *domain, enum kinds kinds)
     for (yoke_array *array = domain->arrays; array; array = array->next) {
         for (int d = 0; !array->store.placed && d < domain->part_count; d++) {
             capacity_allot(array, d, domain->grains[d], resident[d]);
-            hold(array, d, with_slack(domain, d, resident[d]));
+            layout_hold(array, d, with_slack(domain, d, resident[d]));
         }
         exchange_reset(array, true);
         array->store.placed = true;

@@ -21,6 +21,9 @@ yoke_status layout_settle(yoke_domain *domain, enum kinds kinds);
 /** Note that the domain has a task with pairs, and let GPUs that are short of memory take more. */
 yoke_status layout_expect_pairs(yoke_domain *domain, enum kinds kinds);
 
+/** Put memory behind some items of one rank's slab. No job may be using it. */
+void layout_hold(yoke_array *array, int part, struct range items);
+
 /** The tasks that a move is for. Arrays that they overwrite unread are not copied. */
 struct upcoming {
     const yoke_task *tasks;
@@ -29,7 +32,7 @@ struct upcoming {
 };
 
 /** Wait for all jobs, and move this rank's cut to `grains`. */
-yoke_status layout_move(yoke_domain *domain, const int64_t grains[], const struct upcoming *next);
+yoke_status layout_move(yoke_domain *domain, int64_t grains[], const struct upcoming *next);
 
 /** Likewise move to the spread's proposal. Each rank's devices keep their proportions. */
 yoke_status layout_migrate(yoke_domain *domain, const struct upcoming *next);

@@ -1,6 +1,8 @@
 #include "runtime/lower.h"
 
+#include "runtime/collect.h"
 #include "runtime/exchange.h"
+#include "runtime/gather.h"
 #include "runtime/ghosts.h"
 #include "runtime/record.h"
 #include "runtime/reduce.h"
@@ -42,6 +44,12 @@ yoke_domain *task_domain(const yoke_task *task)
     return task->arrays[0]->domain;
 }
 
+bool task_collects(const yoke_task *task, int a)
+{
+    return task->codelet->access[a] == YOKE_WRITE && task->arrays[a]->domain->spec.whole &&
+           !task_domain(task)->spec.whole;
+}
+
 static bool uses(const struct piece *piece, yoke_access access)
 {
     for (int a = 0; a < piece->array_count; a++)
@@ -63,6 +71,8 @@ static void add_prologue(const struct piece *piece)
         yoke_array *array = piece->task->arrays[a];
         if (piece->access[a] == YOKE_HALO)
             exchange_unpack_halos(array, piece->part);
+        else if (piece->access[a] == YOKE_GATHER)
+            gather_unpack(array, piece->part);
         else if (is_reduction(piece->access[a]))
             reduce_begin(piece->domain, piece->part, array, piece->access[a]);
     }
@@ -84,6 +94,7 @@ struct op *lower_call(const yoke_task *task, struct range items, int visit)
     op->call.visit = visit;
     op->split = !domain->spec.whole;
     op->grain = domain->spec.grain;
+    op->ruler = domain->ruler;
     if (task->codelet->args_size)
         memcpy(op->args, task->args, task->codelet->args_size);
     return op;
@@ -97,15 +108,23 @@ static void add_call(const struct piece *piece, struct range items, enum zone zo
     const yoke_codelet *codelet = piece->task->codelet;
     struct op *op = lower_call(piece->task, items, visitor.number);
     op->view_count = piece->array_count;
-    double work = (double)items.count;
+    double work = domain_weigh(domain, items);
+    /* Only the piece's first job, which has reset the partials, declares no reading of them. */
+    const enum starpu_data_access_mode partial =
+        visitor.number == 0 && zone != ZONE_INTERIOR ? STARPU_W : STARPU_RW;
     for (int a = 0; a < piece->array_count; a++) {
         yoke_array *array = piece->task->arrays[a];
         const yoke_access access = piece->access[a];
         struct range seen = {0, array->domain->spec.count};
         if (is_reduction(access)) {
-            /* Only the piece's first job, which has reset the partial, declares no reading. */
-            const bool opens = visitor.number == 0 && zone != ZONE_INTERIOR;
-            op->places[a] = reduce_use(domain, piece->part, array, opens ? STARPU_W : STARPU_RW);
+            op->places[a] = reduce_use(domain, piece->part, array, partial);
+        } else if (task_collects(piece->task, a)) {
+            seen = items;
+            op->places[a] = collect_use(domain, piece->part, array, items.first, partial);
+            op->follows |= 1U << a;
+        } else if (access == YOKE_GATHER) {
+            seen = gather_window(array, piece->part);
+            op->places[a] = gather_use(array, piece->part);
         } else if (array->domain->spec.whole) {
             op->places[a] = array_use(array, 0, 0, ZONE_ALL, mode_of(access));
         } else if (access == YOKE_PAIRS) {
@@ -114,9 +133,10 @@ static void add_call(const struct piece *piece, struct range items, enum zone zo
                 visitor.part == OTHER_RANK
                     ? ring_use(array)
                     : exchange_visitor(array, piece->part, visitor.part, visitor.segment);
-            work = (double)items.count * (double)seen.count;
+            work = domain_weigh(domain, items) * (double)seen.count;
         } else {
-            seen = items;
+            seen = array_elements(array, items);
+            op->starts[a] = array->starts;
             /* A later visit, which may be another job, adds to what the first wrote. */
             const bool adds = access == YOKE_WRITE && visitor.number > 0;
             op->places[a] =
@@ -147,9 +167,11 @@ static void begin(const struct piece *piece)
 {
     size_t bytes = 0;
     for (int a = 0; a < piece->array_count; a++)
-        bytes += piece->task->arrays[a]->item_size;
+        bytes += piece->task->arrays[a]->starts ? 0 : piece->task->arrays[a]->item_size;
     domain_begin_job(piece->domain, piece->part, piece->task->codelet,
-                     bytes * (size_t)piece->domain->cut[piece->part].count, piece->tally);
+                     (bytes ?: 1) *
+                         (size_t)ceil(domain_weigh(piece->domain, piece->domain->cut[piece->part])),
+                     piece->tally);
 }
 
 static void submit(const struct piece *piece)
@@ -238,7 +260,7 @@ static bool gains_from_edges(const struct piece *piece)
 {
     const yoke_domain *domain = piece->domain;
     if (domain->tiled || domain_is_lone(domain) || uses(piece, YOKE_PAIRS) ||
-        domain->cut[piece->part].count <= 2 * domain->spec.halo)
+        uses(piece, YOKE_GATHER) || domain->cut[piece->part].count <= 2 * domain->spec.halo)
         return false;
     bool faces = uses(piece, YOKE_HALO);
     for (int a = 0; a < piece->array_count; a++) {
@@ -286,6 +308,8 @@ void lower_task(const yoke_task *task, struct tally *tally)
     for (int a = 0; a < piece.array_count; a++) {
         if (is_reduction(piece.access[a]))
             reduce_finish(domain, task->arrays[a], piece.access[a]);
+        else if (task_collects(task, a))
+            collect_finish(domain, task->arrays[a]);
         else if (writes(piece.access[a]) && task->arrays[a]->store.ghosts.fresh)
             ghosts_trade(task->arrays[a]);
     }

@@ -9,6 +9,9 @@ int task_array_count(const yoke_task *task);
 /** The domain that a task computes over: that of its split arrays, or else of its first. */
 yoke_domain *task_domain(const yoke_task *task);
 
+/** Whether a split task writes its items of array `a`, which is whole. */
+bool task_collects(const yoke_task *task, int a);
+
 /** Add a call to the draft job, complete but for its views. */
 struct op *lower_call(const yoke_task *task, struct range items, int visit);
 

@@ -17,6 +17,7 @@
 enum op_kind {
     OP_CALL,
     OP_COPY,    /**< `bytes` from view 1 to view 0 */
+    OP_HOPS,    /**< `bytes` in all from view 1 to view 0, as the hops of view 2 say */
     OP_ZERO,    /**< `bytes` at view 0 */
     OP_RESET,   /**< set the doubles of view 0 to the identity of `reduction` */
     OP_COMBINE, /**< reduce the doubles of view 1 into those of view 0 */
@@ -30,6 +31,11 @@ struct place {
     size_t offset;
 };
 
+/** Part of an OP_HOPS; in bytes, each a multiple of 4. */
+struct hop {
+    int64_t to, from, bytes;
+};
+
 struct op {
     enum op_kind kind;
     size_t bytes;
@@ -37,11 +43,13 @@ struct op {
     int view_count;
     struct place places[YOKE_MAX_ARRAYS];
 
-    unsigned follows; /**< a bit for each view that holds the items being computed */
-    bool split;       /**< its items may be divided among threads */
-    int64_t grain;    /**< in multiples of this */
-    double work;      /**< items computed */
-    double *account;  /**< the codelet's, for each device; or NULL */
+    unsigned follows;          /**< a bit for each view that holds the items being computed */
+    bool split;                /**< its items may be divided among threads */
+    int64_t grain;             /**< in multiples of this */
+    const struct ruler *ruler; /**< and by this, unless it is NULL */
+    const int64_t *starts[YOKE_MAX_ARRAYS]; /**< of each ragged view; in host memory */
+    double work;                            /**< items computed */
+    double *account;                        /**< the codelet's, for each device; or NULL */
     yoke_call call;
     alignas(16) char args[YOKE_MAX_ARGS];
 };

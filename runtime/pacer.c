@@ -195,9 +195,12 @@ static uint64_t signature_of(const struct demand *demand)
 /* ---- Moving ---- */
 
 static yoke_status move(struct pacer *pacer, enum scope scope, struct learner *learner,
-                        const struct demand *demand, const int64_t grains[])
+                        const struct demand *demand, int64_t grains[])
 {
     yoke_domain *domain = pacer->domain;
+    if (domain->ruler)
+        ruler_round(domain->ruler, scope == AMONG_RANKS ? 0 : domain->span.first,
+                    count_of(domain, scope), grains);
     const double bytes =
         (double)cut_distance(count_of(domain, scope), grains_of(domain, scope), grains) *
         capacity_grain_bytes(domain);

@@ -69,8 +69,8 @@ bool rebalance_ranks(yoke_domain *domain, struct learners *learners, struct lear
 {
     struct spread *spread = &domain->spread;
     int64_t capacity[MOST_DEVICES];
-    const int64_t own =
-        capacity_for(domain, demand->next.kinds, spread->grains[group_rank()], capacity);
+    const int64_t own = domain_safe_grains(
+        domain, capacity_for(domain, demand->next.kinds, spread->grains[group_rank()], capacity));
     world_gather(GROUP_RANKS, &own, sizeof own, spread->capacity);
     return decide(domain, learners, learner, demand,
                   (struct outlook){.items = spread->grains, .capacity = spread->capacity},

@@ -45,17 +45,18 @@ static bool find_slot(const yoke_domain *domain, uint32_t name, struct slot *out
 {
     const yoke_runtime *runtime = domain->runtime;
     const yoke_domain_spec *spec = &domain->spec;
-    const int64_t work[] = {name,
-                            runtime->settings,
-                            yoke_ranks(),
-                            runtime->groups,
-                            spec->group + YOKE_MAX_GROUPS * spec->groups,
-                            spec->halo,
-                            size_class((size_t)spec->count),
-                            size_class((size_t)capacity_grain_bytes(domain) / (size_t)spec->grain),
-                            runtime->options.cpus,
-                            runtime->options.gpus,
-                            runtime->options.cpu_teams};
+    const int64_t work[] = {
+        name,
+        runtime->settings,
+        yoke_ranks(),
+        runtime->groups,
+        spec->group + YOKE_MAX_GROUPS * spec->groups,
+        spec->halo,
+        size_class((size_t)spec->count),
+        size_class((size_t)(capacity_grain_bytes(domain) / domain_grain_items(domain))),
+        runtime->options.cpus,
+        runtime->options.gpus,
+        runtime->options.cpu_teams};
     uint32_t key = starpu_hash_crc32c_be_n(work, sizeof work, 0);
     key = starpu_hash_crc32c_string(program_invocation_short_name, key);
     char file[32];

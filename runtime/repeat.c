@@ -37,6 +37,8 @@ static yoke_status check_swaps(const yoke_loop *loop)
         YOKE_REQUIRE(other && other->domain == array->domain &&
                          other->item_size == array->item_size,
                      YOKE_ERR_INPUT, "swap %d needs two arrays of one domain and item size", i / 2);
+        YOKE_REQUIRE(!array->starts && !array->gather, YOKE_ERR_INPUT,
+                     "swap %d names an array that is ragged or gathered", i / 2);
         for (int before = 0; before < i; before++)
             YOKE_REQUIRE(loop->swaps[before / 2][before % 2] != array, YOKE_ERR_INPUT,
                          "swap %d names an array that is swapped already", i / 2);
@@ -82,7 +84,8 @@ static void classify(struct repeat *repeat)
         for (int a = 0; a < task_array_count(task); a++) {
             const yoke_access access = task->codelet->access[a];
             changes_whole |= task->arrays[a]->domain->spec.whole && changes(access);
-            local &= access != YOKE_PAIRS && task_domain(task) == repeat->domain;
+            local &= access != YOKE_PAIRS && access != YOKE_GATHER &&
+                     task_domain(task) == repeat->domain;
             if (task->codelet->host)
                 host_bytes += mirror_bytes(array_tile_bytes(task->arrays[a], 0));
         }

@@ -105,7 +105,7 @@ struct yoke_runtime {
         int next;
     } staging[2];       /**< the second is for what comes from other ranks */
     int64_t iterations; /**< of all loops so far */
-    int64_t moves;
+    int64_t moves, cuts;
     double first_submit;
     double moving_seconds;
 

@@ -1,6 +1,7 @@
 #include "runtime/sandbox.h"
 
 #include "runtime/engine.h"
+#include "runtime/gather.h"
 #include "runtime/lower.h"
 #include "runtime/transfer.h"
 
@@ -10,10 +11,11 @@
 enum { GUARD_UNIT = 1 << 20 };
 
 /* Halos wrap round a periodic domain, and otherwise stay zero past its ends. */
-static yoke_status read_items(const struct specimen *view, yoke_array *array, int64_t halo)
+static yoke_status read_items(const struct specimen *view, struct range items, int64_t halo)
 {
+    yoke_array *array = view->array;
     const yoke_domain_spec *spec = &array->domain->spec;
-    const struct range wanted = {view->items.first - halo, view->items.count + 2 * halo};
+    const struct range wanted = {items.first - halo, items.count + 2 * halo};
     for (int turn = -1; turn <= 1; turn++) {
         const struct range part =
             range_overlap(wanted, (struct range){turn * spec->count, spec->count});
@@ -34,13 +36,15 @@ static yoke_status open_view(struct sandbox *sandbox, int v)
     const size_t size = array->item_size;
     const size_t reach = spec->whole ? 0 : (size_t)(2 * spec->halo + 1) * size;
     const size_t guard = (reach / GUARD_UNIT + 1) * GUARD_UNIT;
-    const struct range items = spec->whole ? (struct range){0, spec->count} : sandbox->items;
-    const int64_t bytes = (items.count + 2 * halo) * (int64_t)size;
+    const bool all = access == YOKE_GATHER || (spec->whole && !task_collects(sandbox->task, v));
+    const struct range items = all ? (struct range){0, spec->count} : sandbox->items;
+    const int64_t bytes = (array_elements(array, items).count + 2 * halo) * (int64_t)size;
     struct specimen *view = &sandbox->views[sandbox->count++];
     *view = (struct specimen){.access = access,
-                              .follows = !spec->whole && access != YOKE_PAIRS,
+                              .array = array,
+                              .follows = !all && access != YOKE_PAIRS,
                               .item_size = size,
-                              .items = items,
+                              .items = array_elements(array, items),
                               .declared = {(int64_t)guard, access ? bytes : 0},
                               .start = guard + (size_t)halo * size,
                               .bytes = (size_t)bytes + 2 * guard};
@@ -49,7 +53,7 @@ static yoke_status open_view(struct sandbox *sandbox, int v)
     view->buffer = engine_buffer(view->bytes);
     for (size_t at = 0; is_reduction(access) && at < size; at += sizeof(double))
         memcpy(view->input + guard + at, &(double){reduction_identity(access)}, sizeof(double));
-    return access && access != YOKE_WRITE && !is_reduction(access) ? read_items(view, array, halo)
+    return access && access != YOKE_WRITE && !is_reduction(access) ? read_items(view, items, halo)
                                                                    : YOKE_OK;
 }
 
@@ -69,6 +73,17 @@ void sandbox_close(struct sandbox *sandbox)
     }
 }
 
+static void fill_gathered(const struct specimen *view, struct range items, char *out)
+{
+    const char *in = view->input + view->start;
+    const struct range own = array_bytes(view->array, items);
+    int64_t count = 0;
+    const yoke_stretch *all = gather_stretches(view->array, items, &count);
+    memcpy(out + own.first, in + own.first, (size_t)own.count);
+    for (const yoke_stretch *next = all; next < all + count; next++)
+        memcpy(out + next->first, in + next->first, (size_t)next->count);
+}
+
 void sandbox_fill(const struct sandbox *sandbox, const struct trial *trial, int view, char *out)
 {
     const struct specimen *specimen = &sandbox->views[view];
@@ -77,6 +92,8 @@ void sandbox_fill(const struct sandbox *sandbox, const struct trial *trial, int 
     if (specimen->access == YOKE_WRITE)
         memset(out + declared.first, trial->outputs >> view & 1 ? trial->poison : 0,
                (size_t)declared.count);
+    else if (specimen->access == YOKE_GATHER)
+        fill_gathered(specimen, sandbox->items, out + specimen->start);
     else
         memcpy(out + declared.first, specimen->input + declared.first, (size_t)declared.count);
 }
@@ -89,7 +106,7 @@ static void add_call(const struct sandbox *sandbox, struct range items, struct r
     op->split = false; /* Threads would race where the codelet is at fault. */
     for (int v = 0; v < sandbox->count; v++) {
         const struct specimen *view = &sandbox->views[v];
-        const struct range seen = view->follows                ? items
+        const struct range seen = view->follows                ? array_elements(view->array, items)
                                   : view->access == YOKE_PAIRS ? visitor
                                                                : view->items;
         op->places[v] = job_use(runtime, view->buffer, STARPU_RW);

@@ -9,8 +9,9 @@
 struct specimen {
     yoke_access access; /**< 0 for the view after the declared ones, which is all guard */
     bool follows;       /**< its items are those computed */
+    yoke_array *array;
     size_t item_size;
-    struct range items;    /**< in the array, without halos */
+    struct range items;    /**< or elements; in the array, without halos */
     struct range declared; /**< in bytes, with halos */
     size_t start, bytes;   /**< of the first item, and in all */
     char *input;

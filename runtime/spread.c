@@ -36,11 +36,6 @@ bool spread_guess(struct spread *spread, int64_t grains, int64_t capacity, doubl
                           spread->proposed);
 }
 
-void spread_lay_out(struct spread *spread, const yoke_domain_spec *spec)
-{
-    cut_ranges(spec->count, spec->grain, group_size(), spread->proposed, spread->proposed_cut);
-}
-
 void spread_adopt(struct spread *spread)
 {
     const size_t ranks = (size_t)group_size();

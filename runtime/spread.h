@@ -30,9 +30,6 @@ void spread_close(struct spread *spread);
  *  call. False if the grains do not fit. */
 bool spread_guess(struct spread *spread, int64_t grains, int64_t capacity, double rate);
 
-/** Fill in `proposed_cut`. */
-void spread_lay_out(struct spread *spread, const yoke_domain_spec *spec);
-
 /** Make the proposal the division. */
 void spread_adopt(struct spread *spread);
 

@@ -5,7 +5,7 @@
 #include "runtime/pacer.h"
 #include "runtime/verify.h"
 
-enum { LARGEST_VISITOR = 1 << 30 }; /* bytes; it must travel as one message */
+enum { LARGEST_MESSAGE = 1 << 30 }; /* bytes */
 
 static yoke_status check_array(const yoke_task *task, int a)
 {
@@ -19,19 +19,31 @@ static yoke_status check_array(const yoke_task *task, int a)
         YOKE_REQUIRE(array->domain == domain->runtime->scalars, YOKE_ERR_INPUT,
                      "%s: array %d is reduced into, so it must be a scalar", name, a);
     else if (spec->whole)
-        YOKE_REQUIRE(access == YOKE_READ || (domain->spec.whole && changes(access)), YOKE_ERR_INPUT,
-                     "%s: array %d is whole, so it has no halo or pairs, and only an unsplit task "
-                     "may write it",
-                     name, a);
+        YOKE_REQUIRE(
+            access == YOKE_READ || (domain->spec.whole && changes(access)) ||
+                (access == YOKE_WRITE && spec->count == domain->spec.count &&
+                 array->domain != domain->runtime->scalars &&
+                 array_tile_bytes(array, 0) <= LARGEST_MESSAGE),
+            YOKE_ERR_INPUT,
+            "%s: array %d is whole, so it has no halo or pairs, and a split task may "
+            "only read it, or write one of up to 1 GiB that has an item for each of its own",
+            name, a);
     else
         YOKE_REQUIRE(array->domain == domain, YOKE_ERR_INPUT,
                      "%s: array %d is on another domain than the arrays before it", name, a);
     YOKE_REQUIRE(access != YOKE_HALO || spec->halo > 0, YOKE_ERR_INPUT,
                  "%s: array %d is read with a halo, but its domain has none", name, a);
 
-    YOKE_REQUIRE(access != YOKE_PAIRS || array->item_size <= LARGEST_VISITOR, YOKE_ERR_INPUT,
+    YOKE_REQUIRE(access != YOKE_GATHER || array->gather, YOKE_ERR_INPUT,
+                 "%s: array %d is gathered, so it must come from yoke_gathered_create", name, a);
+    YOKE_REQUIRE(access != YOKE_PAIRS || !array->starts, YOKE_ERR_INPUT,
+                 "%s: array %d is ragged, so it cannot be read in pairs", name, a);
+    YOKE_REQUIRE(access != YOKE_PAIRS || array->item_size <= LARGEST_MESSAGE, YOKE_ERR_INPUT,
                  "%s: array %d is read in pairs, so its items may take 1 GiB at most", name, a);
 
+    for (int other = 0; access == YOKE_GATHER && other < YOKE_MAX_ARRAYS; other++)
+        YOKE_REQUIRE(task->codelet->access[other] != YOKE_PAIRS, YOKE_ERR_INPUT,
+                     "%s: a codelet cannot both gather and read pairs", name);
     for (int before = 0; before < a; before++)
         YOKE_REQUIRE(task->arrays[before] != array ||
                          !(changes(access) || changes(task->codelet->access[before])),

@@ -1,6 +1,6 @@
 #include "runtime/team.h"
 
-#include "partition/split.h"
+#include "partition/ruler.h"
 #include "runtime/gpu.h"
 #include "sched/policy.h"
 
@@ -99,23 +99,30 @@ static void call_slice(const struct op *op, int slice, int slices, struct partia
     call.slice = slice;
     call.slices = slices;
     struct range part = {0, call.count};
-    if (!op->call.codelet->sliced) {
+    if (!op->call.codelet->sliced && op->ruler) {
+        part = ruler_part(op->ruler, (struct range){call.first, call.count}, slice, slices);
+        part.first -= call.first;
+    } else if (!op->call.codelet->sliced) {
         part = part_of(grains_in(op), slice, slices);
         part = range_overlap((struct range){part.first * op->grain, part.count * op->grain},
                              (struct range){0, call.count});
     }
+    if (part.count == 0)
+        return;
     call.first += part.first;
     call.count = part.count;
     for (int v = 0; v < op->view_count; v++) {
         yoke_view *view = &call.views[v];
+        const int64_t *starts = op->starts[v];
+        const int64_t first = starts ? starts[call.first] : call.first;
         if (op->follows >> v & 1)
-            *view = (yoke_view){(char *)view->data + (size_t)part.first * op->call.item_sizes[v],
-                                call.first, call.count};
+            *view =
+                (yoke_view){(char *)view->data + (size_t)(first - view->first) * call.item_sizes[v],
+                            first, starts ? starts[call.first + call.count] - first : call.count};
         else if (is_reduction(op->call.codelet->access[v]))
             view->data = partials->values[v];
     }
-    if (call.count > 0)
-        op->call.codelet->cpu(&call);
+    op->call.codelet->cpu(&call);
 }
 
 static bool is_shared(const struct op *op)
@@ -183,6 +190,11 @@ static void run_op(struct team *team, const struct op *op, int thread, int threa
             memcpy(to + part.first, from + part.first, (size_t)part.count);
         else
             memset(to + part.first, 0, (size_t)part.count);
+    } else if (op->kind == OP_HOPS) {
+        const struct range part = part_of(op->call.views[2].count, thread, threads);
+        const struct hop *first = (const struct hop *)op->call.views[2].data + part.first;
+        for (const struct hop *hop = first; hop < first + part.count; hop++)
+            memcpy(to + hop->to, from + hop->from, (size_t)hop->bytes);
     } else if (thread == 0 && op->kind == OP_RESET) {
         reset(op->call.views[0].data, op->bytes, op->reduction);
     } else if (thread == 0) {

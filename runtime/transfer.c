@@ -60,15 +60,14 @@ static enum starpu_data_access_mode filling_mode(const yoke_domain *domain,
     return cut != domain->cut ? STARPU_R : domain->tiled ? STARPU_RW : STARPU_W;
 }
 
-/* `bytes` count from the start of item `first`. */
-static void copy_with_parts(yoke_array *array, const struct range cut[], int64_t first,
-                            struct range bytes, starpu_data_handle_t buffer, bool packing)
+/* `bytes` are from array_bytes(). */
+static void copy_with_parts(yoke_array *array, const struct range cut[], struct range bytes,
+                            starpu_data_handle_t buffer, bool packing)
 {
     const yoke_domain *domain = array->domain;
-    const int64_t size = (int64_t)array->item_size;
     enum starpu_data_access_mode buffer_mode = packing ? STARPU_W : STARPU_R;
     for (int part = 0; part < domain->part_count; part++) {
-        const struct range piece = {(cut[part].first - first) * size, cut[part].count * size};
+        const struct range piece = array_bytes(array, cut[part]);
         const struct range common = range_overlap(piece, bytes);
         if (common.count == 0)
             continue;
@@ -87,16 +86,17 @@ static void copy_with_parts(yoke_array *array, const struct range cut[], int64_t
 
 void transfer_pack(yoke_array *array, struct range items, starpu_data_handle_t buffer)
 {
-    copy_with_parts(array, array->domain->cut, items.first,
-                    (struct range){0, items.count * (int64_t)array->item_size}, buffer, true);
+    copy_with_parts(array, array->domain->cut, array_bytes(array, items), buffer, true);
 }
 
+/* The copy as a whole begins at byte `first`. */
 static void stage(yoke_array *array, struct end end, int64_t first, struct range bytes,
                   starpu_data_handle_t buffer, bool packing)
 {
     yoke_runtime *runtime = array->domain->runtime;
     if (end.cut)
-        copy_with_parts(array, end.cut, first, bytes, buffer, packing);
+        copy_with_parts(array, end.cut, (struct range){first + bytes.first, bytes.count}, buffer,
+                        packing);
     else if (end.host)
         transfer_with_host(runtime, buffer, 0, end.host + bytes.first, (size_t)bytes.count,
                            packing ? STARPU_W : STARPU_R);
@@ -107,7 +107,8 @@ static void stage(yoke_array *array, struct end end, int64_t first, struct range
 static void copy_staged(yoke_array *array, struct end from, struct end to, struct range items)
 {
     struct staging *staging = &array->domain->runtime->staging[!from.cut && !from.host];
-    const int64_t all = items.count * (int64_t)array->item_size;
+    const int64_t first = array_bytes(array, items).first;
+    const int64_t all = array_bytes(array, items).count;
     for (int64_t done = 0; done < all; done += STAGING_BYTES) {
         /* StarPU copies a buffer whole, so a short end gets one of its own size. */
         const bool full = all - done >= STAGING_BYTES;
@@ -115,8 +116,8 @@ static void copy_staged(yoke_array *array, struct end from, struct end to, struc
         staging->next = (staging->next + 1) % STAGING_BUFFERS;
         starpu_data_handle_t buffer =
             full ? staging->buffers[staging->next] : engine_pooled_buffer((size_t)bytes.count);
-        stage(array, from, items.first, bytes, buffer, true);
-        stage(array, to, items.first, bytes, buffer, false);
+        stage(array, from, first, bytes, buffer, true);
+        stage(array, to, first, bytes, buffer, false);
         if (!full)
             starpu_data_unregister_submit(buffer);
     }
@@ -133,7 +134,7 @@ void transfer_to_new_owners(yoke_array *array, const struct range cut[], bool mi
             if (from == to)
                 continue;
             copy_staged(array, before, after, items);
-            domain_count_bytes(domain, from, to, (size_t)items.count * array->item_size);
+            domain_count_bytes(domain, from, to, (size_t)array_bytes(array, items).count);
         }
 
     /* Items cross each border one way only, so ranks cannot wait for each other in a circle. */
@@ -160,8 +161,9 @@ struct request {
 
 static struct end host_end(const struct request *request, struct range items)
 {
-    const size_t skipped = (size_t)(items.first - request->items.first);
-    return (struct end){.host = request->memory + skipped * request->array->item_size};
+    return (struct end){.host =
+                            request->memory + (array_bytes(request->array, items).first -
+                                               array_bytes(request->array, request->items).first)};
 }
 
 /* Copy items between the side that holds them and the side that asked. */
@@ -180,12 +182,13 @@ static void serve_own(const struct request *request)
         const struct range items = range_overlap(request->items, domain->cut[part]);
         if (items.count == 0)
             continue;
-        const int64_t skipped = items.first - domain->cut[part].first + domain->spec.halo;
+        const struct range skipped = {domain->cut[part].first,
+                                      items.first - domain->cut[part].first + domain->spec.halo};
         if (domain->tiled)
-            transfer_with_host(domain->runtime, array->store.parts[part].data,
-                               (size_t)skipped * array->item_size, host_end(request, items).host,
-                               (size_t)items.count * array->item_size,
-                               request->write ? STARPU_RW : STARPU_R);
+            transfer_with_host(
+                domain->runtime, array->store.parts[part].data,
+                (size_t)array_bytes(array, skipped).count, host_end(request, items).host,
+                (size_t)array_bytes(array, items).count, request->write ? STARPU_RW : STARPU_R);
         else
             serve(request, (struct end){.cut = domain->cut}, host_end(request, items), items);
     }

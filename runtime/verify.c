@@ -98,6 +98,8 @@ static yoke_status run_trial(const struct sandbox *sandbox, struct trial *trial)
 
 static const char *remedy_for(const struct specimen *view)
 {
+    if (view->access == YOKE_GATHER)
+        return "list them in yoke_gathered_create";
     if (view->access == YOKE_HALO)
         return "raise the domain's halo";
     return view->follows && view->access == YOKE_READ ? "declare YOKE_HALO"
@@ -212,16 +214,17 @@ static int64_t window_grains(const yoke_task *task, const yoke_domain *domain)
     double items = WINDOW_ITEMS;
     for (int a = 0; a < task_array_count(task); a++)
         if (task->arrays[a]->domain == domain)
-            items = fmin(fmin(items, WINDOW_BYTES / (double)task->arrays[a]->item_size),
+            items = fmin(fmin(items, WINDOW_BYTES / task->arrays[a]->mean_bytes),
                          task->codelet->access[a] == YOKE_PAIRS ? WINDOW_PAIRS : items);
     const double grains = fmax(2, items / (double)domain->spec.grain);
-    return (int64_t)fmax(1, fmin(grains, (double)domain_grains(domain) / 2));
+    return (int64_t)fmax(
+        1, fmin(grains, (double)cut_grains(domain->spec.count, domain->spec.grain) / 2));
 }
 
 static yoke_status check_task(const yoke_task *task)
 {
     const yoke_domain *domain = task_domain(task);
-    const int64_t all = domain_grains(domain);
+    const int64_t all = cut_grains(domain->spec.count, domain->spec.grain);
     const int64_t grain = domain->spec.grain;
     if (domain->spec.whole || all == 1)
         return check_items(task, (struct range){0, domain->spec.count});

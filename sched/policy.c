@@ -223,27 +223,31 @@ static bool may_take(struct starpu_task *tile, int worker)
            starpu_worker_get_type(worker) != STARPU_CPU_WORKER;
 }
 
+/* A chunk holds one kind of tile. Those whose data is already here go first. A worker looks past
+ * the kinds that it leaves to others, which may be leaving another to it. */
 static void take_chunk(int worker)
 {
-    /* A chunk holds one kind of tile. Those whose data is already here go first. */
     const struct cost *kind = NULL;
-    int wanted = -1;
-    for (int local = 1; local >= 0 && wanted < 0; local--) {
+    int wanted = 0;
+    for (int local = 1; local >= 0 && state.queues[worker].length == 0; local--) {
         struct starpu_task *next = NULL;
-        for (struct starpu_task *tile = starpu_task_list_begin(&state.shared.tasks);
-             tile && wanted != 0; tile = next) {
+        for (struct starpu_task *tile = starpu_task_list_begin(&state.shared.tasks); tile;
+             tile = next) {
             next = starpu_task_list_next(tile);
-            if ((kind && placement_of(tile)->costs != kind) || !may_take(tile, worker) ||
+            const struct placement *placement = placement_of(tile);
+            const bool chosen = state.queues[worker].length > 0;
+            const bool known = placement->costs == kind && !is_probe(placement, worker);
+            if ((chosen ? !known : known) || !may_take(tile, worker) ||
                 (local && !inputs_present(tile, worker)))
                 continue;
-            if (!kind)
-                wanted = chunk_size(tile, worker);
-            kind = placement_of(tile)->costs;
-            if (wanted > 0) {
-                dequeue(&state.shared, tile);
-                enqueue(&state.queues[worker], tile);
-                wanted--;
-            }
+            kind = placement->costs;
+            wanted = chosen ? wanted : chunk_size(tile, worker);
+            if (wanted == 0)
+                continue;
+            dequeue(&state.shared, tile);
+            enqueue(&state.queues[worker], tile);
+            if (--wanted == 0)
+                return;
         }
     }
 }

@@ -6,16 +6,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ITEMS = 211, ARRAYS = 3, TABLE = 5, LOOP_TASKS = 3 };
+enum {
+    MOST_ITEMS = 211,
+    ARRAYS = 3,
+    GATHERED = ARRAYS,
+    WHOLE,
+    ALL_ARRAYS,
+    ELEMENTS = TEST_START(MOST_ITEMS),
+    TABLE = 5,
+    LOOP_TASKS = 3
+};
 
 struct program {
     uint64_t seed;
     yoke_domain_spec spec;
     double item_seconds;
     const yoke_codelet *codelets;
-    yoke_array *arrays[ARRAYS], *table, *sum, *largest, *least;
+    yoke_array *arrays[ALL_ARRAYS], *ragged, *table, *sum, *largest, *least;
     /* The model. */
-    uint64_t items[ARRAYS][MOST_ITEMS];
+    uint64_t items[ALL_ARRAYS][MOST_ITEMS], elements[ELEMENTS];
     uint64_t table_items[TABLE];
     double sums[2], extremes[2];
 };
@@ -45,6 +54,15 @@ static void model_item(struct program *program, const struct step *step, int64_t
         a[i] = 3 * a[i] + b[i] + salt;
     if (step->args.kind == LOOK_UP)
         a[i] += program->table_items[a[i] % TABLE] + (uint64_t)program->sums[0];
+    if (step->args.kind == SHIFT)
+        b[i] = a[i] + salt;
+    for (int k = 0; (step->args.kind == PICK || step->args.kind == PICK_WHOLE) && k < TEST_PICKS;
+         k++)
+        b[i] += a[TEST_PICK(i, k, program->spec.count)];
+    for (int64_t e = TEST_START(i); step->args.kind == RAGGED && e < TEST_START(i + 1); e++) {
+        program->elements[e] += b[i];
+        b[i] ^= 3 * program->elements[e];
+    }
     if (step->args.kind == SMEAR) {
         b[i] = 0;
         for (int k = -step->args.halo; k <= step->args.halo; k++)
@@ -76,12 +94,20 @@ static void model_step(struct program *program, const struct step *step)
 static yoke_task random_task(struct program *program, struct step *step)
 {
     uint64_t *seed = &program->seed;
-    const enum test_kind kind = (enum test_kind)random_between(seed, NUMBER, HALVE);
+    enum test_kind kind = (enum test_kind)random_between(seed, NUMBER, HALVE);
+    /* A domain has either a halo or a ragged array. */
+    if (program->ragged ? kind == SMEAR || kind == MEASURE : kind == RAGGED)
+        kind = program->ragged ? RAGGED : SMEAR;
     step->args = (struct test_args){kind, (int)program->spec.halo, random_bits(seed) | 1,
                                     program->item_seconds};
     step->a = (int)random_between(seed, 0, 2);
     step->b = (step->a + (int)random_between(seed, 1, 2)) % ARRAYS;
     step->c = ARRAYS - step->a - step->b;
+
+    if (kind == SHIFT)
+        step->b = (int)random_between(seed, GATHERED, WHOLE);
+    if (kind == PICK || kind == PICK_WHOLE)
+        step->a = kind == PICK ? GATHERED : WHOLE;
 
     yoke_array *a = program->arrays[step->a];
     yoke_array *b = program->arrays[step->b];
@@ -92,6 +118,10 @@ static yoke_task random_task(struct program *program, struct step *step)
         [MEET] = {.arrays = {a, b, program->arrays[step->c]}},
         [MEASURE] = {.arrays = {a, program->sum, program->largest, program->least}},
         [LOOK_UP] = {.arrays = {a, program->table, program->sum}},
+        [SHIFT] = {.arrays = {a, b}},
+        [PICK] = {.arrays = {a, b}},
+        [PICK_WHOLE] = {.arrays = {a, b}},
+        [RAGGED] = {.arrays = {program->ragged, b}},
         [HALVE] = {.arrays = {program->sum}}};
     yoke_task task = tasks[kind];
     task.codelet = &program->codelets[kind];
@@ -108,7 +138,8 @@ static void random_loop(struct program *program)
                       .iterations = random_between(&program->seed, 0, 24)};
     for (int t = 0; t < loop.task_count; t++)
         tasks[t] = random_task(program, &steps[t]);
-    const bool swaps = random_bits(&program->seed) & 1;
+    const bool swaps =
+        random_bits(&program->seed) & 1 && steps[0].a < ARRAYS && steps[0].b < ARRAYS;
     if (swaps) {
         loop.swaps[0][0] = program->arrays[steps[0].a];
         loop.swaps[0][1] = program->arrays[steps[0].b];
@@ -130,7 +161,7 @@ static void random_loop(struct program *program)
 
 static void random_write(struct program *program)
 {
-    const int array = (int)random_between(&program->seed, 0, ARRAYS - 1);
+    const int array = (int)random_between(&program->seed, 0, GATHERED);
     const int64_t first = random_between(&program->seed, 0, program->spec.count - 1);
     const int64_t count = random_between(&program->seed, 0, program->spec.count - first);
     for (int64_t i = first; i < first + count; i++)
@@ -140,14 +171,25 @@ static void random_write(struct program *program)
     ASSERT_OK(yoke_array_write(program->arrays[array], first,
                                giver < 0 || giver == yoke_rank() ? count : 0,
                                program->items[array] + first));
+    for (int64_t e = TEST_START(first); program->ragged && e < TEST_START(first + count); e++)
+        program->elements[e] = random_bits(&program->seed);
+    if (program->ragged)
+        ASSERT_OK(yoke_array_write(program->ragged, first,
+                                   giver <= 0 || giver == yoke_rank() ? count : 0,
+                                   program->elements + TEST_START(first)));
     program->table_items[array] = random_bits(&program->seed);
     ASSERT_OK(yoke_array_write(program->table, array, 1, program->table_items + array));
 }
 
 static void compare(const struct program *program)
 {
-    uint64_t items[MOST_ITEMS];
-    for (int a = 0; a < ARRAYS; a++) {
+    uint64_t items[ELEMENTS];
+    if (program->ragged) {
+        ASSERT_OK(yoke_array_read(program->ragged, 0, program->spec.count, items));
+        assert_memory_equal(items, program->elements,
+                            (size_t)TEST_START(program->spec.count) * sizeof *items);
+    }
+    for (int a = 0; a < ALL_ARRAYS; a++) {
         ASSERT_OK(yoke_array_read(program->arrays[a], 0, program->spec.count, items));
         assert_memory_equal(items, program->items[a], (size_t)program->spec.count * sizeof *items);
     }
@@ -162,6 +204,22 @@ static void compare(const struct program *program)
     }
 }
 
+static void create_irregular_arrays(struct program *program, yoke_domain *domain)
+{
+    const int64_t count = program->spec.count;
+    int64_t starts[MOST_ITEMS + 1];
+    yoke_stretch stretches[MOST_ITEMS * TEST_PICKS];
+    for (int64_t i = 0; i <= count; i++)
+        starts[i] = TEST_PICKS * i;
+    for (int64_t s = 0; s < starts[count]; s++)
+        stretches[s] = (yoke_stretch){8 * TEST_PICK(s / TEST_PICKS, s % TEST_PICKS, count), 8};
+    ASSERT_OK(yoke_gathered_create(domain, 8, starts, stretches, &program->arrays[GATHERED]));
+    for (int64_t i = 0; i <= count; i++)
+        starts[i] = TEST_START(i);
+    if (program->spec.halo == 0)
+        ASSERT_OK(yoke_ragged_create(domain, 8, starts, &program->ragged));
+}
+
 static void run_program(yoke_runtime *runtime, struct program *program, int actions)
 {
     yoke_domain *domain = NULL;
@@ -171,6 +229,11 @@ static void run_program(yoke_runtime *runtime, struct program *program, int acti
         ASSERT_OK(yoke_array_create(domain, sizeof(uint64_t), &program->arrays[a]));
     ASSERT_OK(yoke_domain_create(runtime, &(yoke_domain_spec){TABLE, .whole = true}, &table));
     ASSERT_OK(yoke_array_create(table, sizeof(uint64_t), &program->table));
+    create_irregular_arrays(program, domain);
+    yoke_domain *whole = NULL;
+    ASSERT_OK(yoke_domain_create(runtime, &(yoke_domain_spec){program->spec.count, .whole = true},
+                                 &whole));
+    ASSERT_OK(yoke_array_create(whole, sizeof(uint64_t), &program->arrays[WHOLE]));
     ASSERT_OK(yoke_scalar_create(runtime, 2, &program->sum));
     ASSERT_OK(yoke_scalar_create(runtime, 1, &program->largest));
     ASSERT_OK(yoke_scalar_create(runtime, 1, &program->least));
@@ -193,6 +256,7 @@ static void run_program(yoke_runtime *runtime, struct program *program, int acti
     compare(program);
     yoke_domain_destroy(&domain);
     yoke_domain_destroy(&table);
+    yoke_domain_destroy(&whole);
 }
 
 static yoke_runtime *runtime;
@@ -209,10 +273,14 @@ static int64_t run_programs(yoke_options options, const yoke_codelet *codelets, 
     ASSERT_OK(yoke_start(&options, &runtime));
     for (int p = 0; p < programs; p++) {
         const int64_t count = COUNTS[p % COUNT_OF(COUNTS)];
+        double weights[MOST_ITEMS];
+        for (int64_t i = 0; i < count; i++)
+            weights[i] = floor(pow(4 * random_fraction(&seed), 3));
         struct program program = {.seed = random_bits(&seed),
                                   .spec = {.count = count,
                                            .grain = random_between(&seed, 0, 3),
-                                           .halo = random_between(&seed, 1, count < 3 ? count : 3),
+                                           .halo = random_between(&seed, 0, count < 3 ? count : 3),
+                                           .weights = random_bits(&seed) & 1 ? weights : NULL,
                                            .periodic = random_bits(&seed) & 1},
                                   .item_seconds = item_seconds,
                                   .codelets = codelets};

@@ -11,8 +11,12 @@ enum test_kind {
     MEET,    /**< read a, pairs b, write c: c[i] = the sum over j of (a[i] ^ j) b[j] */
     MEASURE, /**< halo a, into three scalars: the sum, largest and least of measured(a, i) */
     LOOK_UP, /**< update a, read a whole table and a scalar: a[i] += table[a[i] % size] + scalar */
-    HALVE,   /**< update a scalar */
-    FAULT,   /**< write a: an illegal access */
+    SHIFT,   /**< read a, write b: b[i] = a[i] + salt */
+    PICK,    /**< gather a, update b: b[i] += the sum over k of a[TEST_PICK(i, k)] */
+    PICK_WHOLE, /**< the same, from a whole array */
+    RAGGED,     /**< update a ragged array and b: mix b[i] with the elements of item i */
+    HALVE,      /**< update a scalar */
+    FAULT,      /**< write a: an illegal access */
     KINDS
 };
 
@@ -22,6 +26,14 @@ struct test_args {
     uint64_t salt;
     double seconds; /**< that each item takes: at the least on a CPU, and roughly on a GPU */
 };
+
+enum { TEST_PICKS = 3 };
+
+/** Items that are near, far and scattered. */
+#define TEST_PICK(i, k, count) (((i) + 1 + (k) * ((i) * (i) * ((k)-1) + 20)) % (count))
+
+/** A ragged item's first element. The first few items are empty. */
+#define TEST_START(i) ((i) * (i) / 23)
 
 extern const yoke_codelet test_codelets[KINDS];
 

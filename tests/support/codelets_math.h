@@ -40,6 +40,14 @@ SHARED void test_item(const yoke_call *call, const struct test_args *args, int64
         *(double *)call->views[3].data = fmin(*(double *)call->views[3].data, value);
     } else if (args->kind == LOOK_UP) {
         a[i] += b[a[i] % (uint64_t)call->views[1].count] + (uint64_t) * (double *)c;
+    } else if (args->kind == SHIFT) {
+        b[i] = a[i] + args->salt;
+    } else if (args->kind == PICK || args->kind == PICK_WHOLE) {
+        for (int k = 0; k < TEST_PICKS; k++)
+            b[i] += a[TEST_PICK(call->first + i, k, call->total) - call->views[0].first];
+    } else if (args->kind == RAGGED) {
+        for (int64_t e = TEST_START(call->first + i); e < TEST_START(call->first + i + 1); e++)
+            b[i] ^= 3 * (a[e - call->views[0].first] += b[i]);
     } else if (args->kind == HALVE) {
         *(double *)a = floor(*(double *)a / 2);
     } else {
