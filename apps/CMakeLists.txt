@@ -20,8 +20,10 @@ yoke_publish(yoke_app app)
 # All but main, so that tests can link it too.
 add_library(yoke_apps STATIC
   commands.c tools.c
+  cg/cg.c cg/market.c cg/matrix.c cg/npb.c cg/npb_matrix.c cg/solve.c cg/solver.c cg/system.c
+  cg/tiles.c
   common/checkpoint.c common/field.c common/field_output.c common/picture.c common/pool.c
-  common/restart.c common/rows.c common/table.c
+  common/restart.c common/rows.c common/table.c common/text.c common/threads.c
   compare/compare.c compare/comparison.c compare/summary.c compare/sweep.c compare/tables.c
   compare/trial.c compare/words.c
   mc3/chain.c mc3/consensus.c mc3/coupled.c mc3/crew.c mc3/job.c mc3/journal.c mc3/mc3.c mc3/mcmc.c
@@ -36,7 +38,8 @@ add_library(yoke_apps STATIC
   stencil/stencil.c)
 target_include_directories(yoke_apps SYSTEM PUBLIC ${CSV_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(yoke_apps PUBLIC yoke_frame yoke_codelets
-                                PRIVATE hdf5::hdf5 PNG::PNG ZLIB::ZLIB ${CSV_LIBRARY})
+                                PRIVATE hdf5::hdf5 PNG::PNG ZLIB::ZLIB ${CSV_LIBRARY}
+                                        OpenMP::OpenMP_C)
 
 # Files that common/embed.h takes in.
 file(GLOB template ${CMAKE_CURRENT_SOURCE_DIR}/new/template/*)

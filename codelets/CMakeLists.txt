@@ -34,6 +34,7 @@ function(add_codelet name)
   endforeach()
 endfunction()
 
+add_codelet(cg double)
 add_codelet(gravity double mixed single)
 add_codelet(heat double single)
 add_codelet(leapfrog double single)

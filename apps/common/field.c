@@ -35,14 +35,16 @@ static yoke_status pass_batch(const struct field *field, enum passage passage,
                               const struct planes *planes, planes_function *function, void *context)
 {
     const bool leads = yoke_rank() == 0;
-    const int64_t count = leads || field->whole ? planes->count : 0;
+    const int64_t band = field->band ?: 1;
+    const int64_t first = planes->first / band;
+    const int64_t count = leads || field->whole ? (planes->count + band - 1) / band : 0;
     char *host = field->host ? (char *)field->host +
                                    (size_t)(planes->first * field->ny) * row_bytes(field, false)
                              : NULL;
     if (passage == READING && host)
         memcpy(planes->values, host, planes->bytes);
     else if (passage == READING)
-        YOKE_TRY(yoke_array_read(field->array, planes->first, count, planes->values));
+        YOKE_TRY(yoke_array_read(field->array, first, count, planes->values));
     if (passage == READING && leads)
         strip_padding(field, planes);
     if (leads)
@@ -55,17 +57,23 @@ static yoke_status pass_batch(const struct field *field, enum passage passage,
         memcpy(host, planes->values, planes->bytes);
         return YOKE_OK;
     }
-    if (count > 0)
+    if (count > 0) {
+        const size_t plane = (size_t)field->ny * row_bytes(field, true);
         add_padding(field, planes);
-    return yoke_array_write(field->array, planes->first, count, planes->values);
+        memset((char *)planes->values + (size_t)planes->count * plane, 0,
+               (size_t)(count * band - planes->count) * plane);
+    }
+    return yoke_array_write(field->array, first, count, planes->values);
 }
 
 static yoke_status pass(const struct field *field, enum passage passage, int64_t first, int64_t end,
                         planes_function *function, void *context)
 {
-    const size_t item = (size_t)field->ny * row_bytes(field, true);
-    const int64_t most = item < BATCH_BYTES ? (int64_t)(BATCH_BYTES / item) : 1;
-    struct planes planes = {.values = malloc((size_t)most * item)};
+    const int64_t band = field->band ?: 1;
+    const size_t item = (size_t)(band * field->ny) * row_bytes(field, true);
+    const size_t items = BATCH_BYTES / item ?: 1;
+    const int64_t most = (int64_t)items * band;
+    struct planes planes = {.values = malloc(items * item)};
     YOKE_REQUIRE(planes.values, YOKE_ERR_RUN, "out of memory");
     yoke_status status = YOKE_OK;
     for (planes.first = first; status == YOKE_OK && planes.first < end; planes.first += most) {

@@ -12,6 +12,7 @@ struct field {
     size_t value_size; /**< of a float or a double */
     bool whole;        /**< every rank has all of it */
     void *host;        /**< in place of an array: whole, and not padded */
+    int64_t band;      /**< planes in an item, if there are several; those past `nz` are zero */
 };
 
 /** Some planes with no padding, on rank 0. */
@@ -25,7 +26,7 @@ typedef yoke_status planes_function(void *context, const struct planes *planes);
 
 /** All ranks call these, and rank 0 has `function` called for a few planes at a time. */
 
-/** Give it planes [first, first + count). */
+/** Give it planes [first, first + count), where `first` begins an item. */
 yoke_status field_read(const struct field *field, int64_t first, int64_t count,
                        planes_function *function, void *context);
 

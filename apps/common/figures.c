@@ -21,6 +21,16 @@ struct figure figure_scaled(double value, const char *unit)
     return figure;
 }
 
+struct figure figure_result(const json_t *value)
+{
+    struct figure figure;
+    if (json_is_boolean(value))
+        snprintf(figure.text, sizeof figure.text, "%s", json_is_true(value) ? "true" : "false");
+    else
+        snprintf(figure.text, sizeof figure.text, "%.12g", json_number_value(value));
+    return figure;
+}
+
 struct figure figure_percent(double part)
 {
     struct figure figure;
@@ -31,6 +41,8 @@ struct figure figure_percent(double part)
 struct figure figure_rate(double value, const char *unit)
 {
     struct figure figure = figure_scaled(value, "");
+    if (strcmp(unit, "Mop/s") == 0) /* It has its prefix. */
+        snprintf(figure.text, sizeof figure.text, "%.0f", value);
     const size_t used = strlen(figure.text);
     snprintf(figure.text + used, sizeof figure.text - used, "%s%s",
              figure.text[used - 1] == ' ' ? "" : " ", unit);

@@ -2,12 +2,17 @@
 #ifndef APPS_FIGURES_H
 #define APPS_FIGURES_H
 
+#include <jansson.h>
+
 struct figure {
     char text[64];
 };
 
 /** Three digits and a prefix, such as "4.72 MB" or "13 µs". */
 struct figure figure_scaled(double value, const char *unit);
+
+/** A number of a report's result, or true or false. */
+struct figure figure_result(const json_t *value);
 
 /** A part of 1, such as "2.5%". */
 struct figure figure_percent(double part);

@@ -6,6 +6,8 @@
 
 enum { MOST_MILESTONES = 128 };
 
+enum { UNKNOWN_STEPS = -1 }; /**< for a total */
+
 struct milestone {
     int64_t step;
     double clock;

@@ -47,8 +47,8 @@ void report_print(const struct run *run, const yoke_run_info *info)
         printf("  %-18s%" PRId64 "\n", "resumed at step", run->first_step);
     for (void *entry = json_object_iter(run->result); entry;
          entry = json_object_iter_next(run->result, entry))
-        printf("  %-18s%.12g\n", json_object_iter_key(entry),
-               json_number_value(json_object_iter_value(entry)));
+        printf("  %-18s%s\n", json_object_iter_key(entry),
+               figure_result(json_object_iter_value(entry)).text);
 
     printf("\n%-7s%8s%9s%11s%10s%10s\n", "device", "work", "at end", "busy", "in", "out");
     for (int d = 0; d < info->device_count; d++)

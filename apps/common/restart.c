@@ -90,31 +90,56 @@ yoke_status restart_save(struct run *run, const struct state *state, int64_t ste
     return YOKE_OK;
 }
 
-static yoke_status run_and_save(struct run *run, const struct state *state, yoke_loop *loop)
+static int64_t check_interval(int64_t step)
 {
-    run->restart.due = run_clock() + run->restart.every;
-    do {
+    int64_t interval = 32;
+    while (interval < 1024 && 16 * interval <= step)
+        interval *= 2;
+    return interval;
+}
+
+static yoke_status run_and_save(struct run *run, const struct state *state, yoke_loop *loop,
+                                int64_t steps, struct ending ending)
+{
+    struct restart *restart = &run->restart;
+    restart->due = run_clock() + restart->every;
+    for (bool ended = false; !ended;) {
+        const int64_t step = run->loop_step;
+        const int64_t to_check = check_interval(step) - step % check_interval(step);
         int64_t done = 0;
-        loop->iterations = run->last_step - run->loop_step;
+        loop->iterations = ending.check && to_check < steps - step ? to_check : steps - step;
+        /* A loop with a goal is expected to go on for as long as it has. */
+        loop->more = ending.check ? step : 0;
         YOKE_TRY(yoke_repeat(loop, &done));
         run->loop_step += done;
-        YOKE_TRY(restart_save(run, state, run->loop_step));
-    } while (run->loop_step < run->last_step);
+        if (ending.check && done == to_check)
+            YOKE_TRY(ending.check(ending.context, &ended));
+        ended |= run->loop_step == steps;
+        double due = restart->path && (ended || restart_is_due(restart));
+        if (restart->path)
+            yoke_combine(&due, 1, YOKE_MAX);
+        if (due > 0)
+            YOKE_TRY(restart_save(run, state, run->loop_step));
+    }
     return YOKE_OK;
+}
+
+yoke_status restart_repeat_until(struct run *run, const struct state *state, yoke_loop loop,
+                                 int64_t *step, int64_t steps, struct ending ending)
+{
+    run->loop_step = *step;
+    run->last_step = ending.check ? UNKNOWN_STEPS : steps;
+    loop.interrupt = run->restart.path ? restart_is_due : NULL;
+    loop.interrupt_context = &run->restart;
+    guard_defer_stops(run->restart.path != NULL);
+    const yoke_status status = run_and_save(run, state, &loop, steps, ending);
+    guard_defer_stops(false);
+    *step = run->loop_step;
+    return status;
 }
 
 yoke_status restart_repeat(struct run *run, const struct state *state, yoke_loop loop, int64_t step,
                            int64_t steps)
 {
-    run->loop_step = step;
-    run->last_step = steps;
-    loop.iterations = steps - step;
-    if (!run->restart.path)
-        return yoke_repeat(&loop, NULL);
-    loop.interrupt = restart_is_due;
-    loop.interrupt_context = &run->restart;
-    guard_defer_stops(true);
-    const yoke_status status = run_and_save(run, state, &loop);
-    guard_defer_stops(false);
-    return status;
+    return restart_repeat_until(run, state, loop, &step, steps, (struct ending){0});
 }

@@ -29,4 +29,15 @@ yoke_status restart_save(struct run *run, const struct state *state, int64_t ste
 yoke_status restart_repeat(struct run *run, const struct state *state, yoke_loop loop, int64_t step,
                            int64_t steps);
 
+/** Says whether a loop has reached its goal. All ranks must get the same answer. */
+struct ending {
+    yoke_status (*check)(void *context, bool *reached);
+    void *context;
+};
+
+/** Likewise, but end early once the goal is reached. That is asked at steps that are the same in
+ *  every run: every 32 at first, and up to an eighth of those taken. `*step` gets the last. */
+yoke_status restart_repeat_until(struct run *run, const struct state *state, yoke_loop loop,
+                                 int64_t *step, int64_t steps, struct ending ending);
+
 #endif

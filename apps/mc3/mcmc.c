@@ -115,12 +115,19 @@ static yoke_status prepare_state(struct mcmc *mcmc)
     POOL_NEW(job->pool, mcmc->states, settings->runs * size);
     mcmc->seeds[0] = (double)settings->seed;
     mcmc->seeds[1] = (double)settings->swap_seed;
-    mcmc->fields[0] =
-        (struct field){"seeds", NULL, SEEDS, 1, 1, SEEDS, sizeof(double), true, mcmc->seeds};
-    mcmc->fields[1] = (struct field){
-        "files", NULL, 2, 1, journal_files(settings), 2, sizeof(double), true, mcmc->extents};
-    mcmc->fields[2] = (struct field){"runs", NULL,           size, 1,           settings->runs,
-                                     size,   sizeof(double), true, mcmc->states};
+    mcmc->fields[0] = (struct field){
+        "seeds", NULL, SEEDS, 1, 1, SEEDS, sizeof(double), true, .host = mcmc->seeds};
+    mcmc->fields[1] = (struct field){"files",
+                                     NULL,
+                                     2,
+                                     1,
+                                     journal_files(settings),
+                                     2,
+                                     sizeof(double),
+                                     true,
+                                     .host = mcmc->extents};
+    mcmc->fields[2] = (struct field){
+        "runs", NULL, size, 1, settings->runs, size, sizeof(double), true, .host = mcmc->states};
     json_decref(job->run->problem);
     job->run->problem = describe_problem(mcmc);
     mcmc->state = (struct state){job->run->app, job->run->problem, mcmc->fields, FIELDS};

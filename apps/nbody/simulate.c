@@ -197,9 +197,9 @@ static yoke_status run_system(struct run *run, struct system *system, struct row
                         json_pack("[iii]", units->mass, units->length, units->speed));
     const size_t real = system->gravity->real_size;
     const struct field fields[] = {
-        {"positions", system->positions, 4, 1, bodies->count, 4, real, false, NULL},
-        {"velocities", system->velocities, 4, 1, bodies->count, 4, real, false, NULL},
-        {"initial_energy", system->energies[0], 2, 1, 1, 2, sizeof(double), true, NULL}};
+        {"positions", system->positions, 4, 1, bodies->count, 4, .value_size = real},
+        {"velocities", system->velocities, 4, 1, bodies->count, 4, .value_size = real},
+        {"initial_energy", system->energies[0], 2, 1, 1, 2, sizeof(double), .whole = true}};
     const struct state state = {run->app, run->problem, fields, sizeof fields / sizeof *fields};
     int64_t step = 0;
     YOKE_TRY(restart_load(run, &state, system->simulation->steps, &step));

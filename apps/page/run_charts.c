@@ -196,7 +196,7 @@ void put_run(FILE *page, const json_t *report)
     const char *key = NULL;
     json_t *value = NULL;
     json_object_foreach (member(report, "result"), key, value)
-        html(page, "<span class=key>%s = %.12g</span> ", key, json_number_value(value));
+        html(page, "<span class=key>%s = %s</span> ", key, figure_result(value).text);
     html(page, "</p>\n");
     put_verdict(page, report);
     put_devices(page, report);

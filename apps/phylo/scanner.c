@@ -1,46 +1,39 @@
 #include "apps/phylo/scanner.h"
 
+#include "apps/common/text.h"
+
 #include <ctype.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <zlib.h>
 
-static const int64_t LARGEST_FILE = INT64_C(16) << 30;
-enum { BLOCK_BYTES = 1 << 20 };
+static const size_t LARGEST_FILE = (size_t)16 << 30;
 
-static yoke_status read_all(struct scanner *scanner, gzFile file, char **text)
+static yoke_status read_all(struct scanner *scanner, struct text *file)
 {
-    int64_t size = 0;
-    for (int got = 1; got > 0; size += got) {
-        YOKE_REQUIRE(size <= LARGEST_FILE, YOKE_ERR_INPUT, "%s is over 16 GiB", scanner->path);
-        POOL_GROW(scanner->pool, *text, size + BLOCK_BYTES + 1);
-        got = gzread(file, *text + size, BLOCK_BYTES);
-        int error = Z_OK;
-        gzerror(file, &error);
-        YOKE_REQUIRE(got >= 0 && error == Z_OK, YOKE_ERR_INPUT, "cannot read %s: %s", scanner->path,
-                     error == Z_ERRNO ? strerror(errno) : "its compression is damaged");
-        YOKE_REQUIRE(!memchr(*text + size, 0, (size_t)got), YOKE_ERR_INPUT,
-                     "%s is not plain text; save it as UTF-8", scanner->path);
+    char *all = NULL;
+    char *block = NULL;
+    for (size_t size = 0, length = 1; length > 0; size += length) {
+        YOKE_TRY(text_next(file, &block, &length));
+        YOKE_REQUIRE(size + length <= LARGEST_FILE, YOKE_ERR_INPUT, "%s is over 16 GiB",
+                     scanner->path);
+        POOL_GROW(scanner->pool, all, size + length + 1);
+        memcpy(all + size, block, length);
     }
+    scanner->text = scanner->at = all;
     return YOKE_OK;
 }
 
 yoke_status scanner_open(struct scanner *scanner, struct pool *pool, const char *path)
 {
     *scanner = (struct scanner){.pool = pool, .path = path};
-    gzFile file = gzopen(path, "rbe");
-    YOKE_REQUIRE(file, YOKE_ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
-    char *text = NULL;
-    const yoke_status status = read_all(scanner, file, &text);
-    gzclose(file);
-    YOKE_TRY(status);
-    for (char *at = text; (at = strchr(at, '\r')); at++)
-        *at = at[1] == '\n' ? ' ' : '\n';
-    scanner->text = scanner->at = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? text + 3 : text;
-    return YOKE_OK;
+    struct text file;
+    yoke_status status = text_open(&file, path, LARGEST_FILE);
+    if (status == YOKE_OK)
+        status = read_all(scanner, &file);
+    text_close(&file);
+    return status;
 }
 
 yoke_status scanner_blame(const struct scanner *scanner)

@@ -127,9 +127,13 @@ static yoke_status simulate(struct run *run, const struct stencil *stencil)
     YOKE_TRY(make_table(run->runtime, stencil->size, &table));
     YOKE_TRY(yoke_scalar_create(run->runtime, 1, &difference));
 
-    const struct field temperature = {
-        "temperature", field,           args.nx, args.ny, stencil->size[2],
-        args.pitch,    heat->cell_size, false,   NULL};
+    const struct field temperature = {"temperature",
+                                      field,
+                                      args.nx,
+                                      args.ny,
+                                      stencil->size[2],
+                                      args.pitch,
+                                      .value_size = heat->cell_size};
     const struct state state = {run->app, run->problem, &temperature, 1};
     int64_t step = 0;
     YOKE_TRY(restart_load(run, &state, stencil->steps, &step));

@@ -21,6 +21,16 @@ static inline cudaStream_t stream_of(const yoke_call *call)
     return static_cast<cudaStream_t>(call->stream);
 }
 
+/** Of the GPU that the calling thread drives. */
+static inline int device_attribute(cudaDeviceAttr attribute)
+{
+    int device = 0;
+    int value = 0;
+    cudaGetDevice(&device);
+    cudaDeviceGetAttribute(&value, attribute, device);
+    return value;
+}
+
 template <typename T> static inline T *view_of(const yoke_call *call, int index)
 {
     return static_cast<T *>(call->views[index].data);

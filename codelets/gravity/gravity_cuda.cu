@@ -119,10 +119,7 @@ template <int EACH, bool WITH_POTENTIAL> static void launch(const yoke_call *cal
 {
     const int tile_size = EACH * THREADS;
     const int64_t half_the_slots = YOKE_SCRATCH_BYTES / (tile_size * sizeof(quad)) / 2;
-    int device = 0;
-    int multiprocessors = 1;
-    cudaGetDevice(&device);
-    cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device);
+    const int multiprocessors = device_attribute(cudaDevAttrMultiProcessorCount);
     const int64_t wave = clamp((int64_t)multiprocessors * RESIDENT, 1, half_the_slots);
 
     const yoke_view &visitors = call->views[1];

@@ -1,0 +1,72 @@
+#include "apps/common/text.h"
+
+#include "apps/common/pool.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCK_BYTES = 8 << 20 };
+
+yoke_status text_open(struct text *text, const char *path, size_t longest)
+{
+    *text = (struct text){.path = path, .longest = longest, .file = gzopen(path, "rbe")};
+    YOKE_REQUIRE(text->file, YOKE_ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
+    gzbuffer(text->file, 1 << 17);
+    return YOKE_OK;
+}
+
+void text_close(struct text *text)
+{
+    if (text->file)
+        gzclose(text->file);
+    free(text->buffer);
+}
+
+static yoke_status read_more(struct text *text)
+{
+    if (text->held + BLOCK_BYTES >= text->room) {
+        char *larger = realloc(text->buffer, text->room = 2 * (text->held + BLOCK_BYTES));
+        REQUIRE_ROOM(larger);
+        text->buffer = larger;
+    }
+    char *fresh = text->buffer + text->held;
+    const int got = gzread(text->file, fresh, BLOCK_BYTES);
+    int error = Z_OK;
+    gzerror(text->file, &error);
+    YOKE_REQUIRE(got >= 0 && error == Z_OK, YOKE_ERR_INPUT, "cannot read %s: %s", text->path,
+                 error == Z_ERRNO ? strerror(errno) : "its compression is damaged");
+    YOKE_REQUIRE(!memchr(fresh, 0, (size_t)got), YOKE_ERR_INPUT,
+                 "%s is not plain text; save it as UTF-8", text->path);
+    char *end = fresh + got;
+    text->ended = got < BLOCK_BYTES;
+    if (text->ended && end > text->buffer && end[-1] != '\n')
+        *end++ = '\n';
+    /* What a last carriage return means is not known until the next read. */
+    for (char *at = fresh - (text->held > 0);
+         at + 1 < end && (at = memchr(at, '\r', (size_t)(end - 1 - at))); at++)
+        *at = at[1] == '\n' ? ' ' : '\n';
+    text->held = (size_t)(end - text->buffer);
+    return YOKE_OK;
+}
+
+yoke_status text_next(struct text *text, char **block, size_t *length)
+{
+    if (text->given > 0)
+        memmove(text->buffer, text->buffer + text->given, text->held -= text->given);
+    text->given = 0;
+    while (!text->ended && text->given == 0) {
+        const size_t searched = text->held - (text->held > 0);
+        YOKE_REQUIRE(text->held <= text->longest, YOKE_ERR_INPUT, "%s has a line of over %zu MiB",
+                     text->path, text->longest >> 20);
+        YOKE_TRY(read_more(text));
+        const char *last = memrchr(text->buffer + searched, '\n', text->held - searched);
+        text->given = last ? (size_t)(last + 1 - text->buffer) : 0;
+    }
+    const size_t mark =
+        !text->begun && text->given > 3 && memcmp(text->buffer, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    text->begun = true;
+    *block = text->buffer + mark;
+    *length = text->given - mark;
+    return YOKE_OK;
+}
