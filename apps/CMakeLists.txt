@@ -35,7 +35,8 @@ add_library(yoke_apps STATIC
   page/comparison_charts.c page/html.c page/page.c page/run_charts.c page/verdict.c
   phylo/alignment.c phylo/formats.c phylo/gamma.c phylo/likelihood.c phylo/lnl.c phylo/newick.c
   phylo/nexus.c phylo/patterns.c phylo/plan.c phylo/scanner.c phylo/substitution.c phylo/tree.c
-  stencil/stencil.c)
+  stencil/stencil.c
+  vorticity/cavity.c vorticity/profiles.c vorticity/vorticity.c)
 target_include_directories(yoke_apps SYSTEM PUBLIC ${CSV_INCLUDE_DIR} ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(yoke_apps PUBLIC yoke_frame yoke_codelets
                                 PRIVATE hdf5::hdf5 PNG::PNG ZLIB::ZLIB ${CSV_LIBRARY}

@@ -6,6 +6,7 @@ const struct command COMMANDS[] = {
     {"stencil", "the 3D heat equation", stencil_main, APP},
     {"nbody", "all-pairs gravity", nbody_main, APP},
     {"cg", "conjugate gradients: Matrix Market files and NAS CG", cg_main, APP},
+    {"vorticity", "2D flow in a lid-driven cavity", vorticity_main, APP},
     {"mc3", "Bayesian phylogenetics, from a MrBayes file", mc3_main, SAMPLER},
     {"lnl", "the likelihood of one tree", lnl_main, APP},
     {"compare", "time an app under several schedulers", compare_main, TOOL},

@@ -22,6 +22,7 @@ const struct command *command_named(const char *name);
 yoke_status stencil_main(struct run *run, int argc, char **argv);
 yoke_status nbody_main(struct run *run, int argc, char **argv);
 yoke_status cg_main(struct run *run, int argc, char **argv);
+yoke_status vorticity_main(struct run *run, int argc, char **argv);
 yoke_status mc3_main(struct run *run, int argc, char **argv);
 yoke_status lnl_main(struct run *run, int argc, char **argv);
 yoke_status compare_main(struct run *run, int argc, char **argv);

@@ -35,6 +35,7 @@ function(add_codelet name)
 endfunction()
 
 add_codelet(cg double)
+add_codelet(flow double)
 add_codelet(gravity double mixed single)
 add_codelet(heat double single)
 add_codelet(leapfrog double single)

@@ -30,8 +30,10 @@ YOKE_INLINE void yoke_reduce_warp(yoke_access reduction, double value, double *i
     auto *bits = reinterpret_cast<unsigned long long *>(into);
     for (unsigned long long seen = *bits, expected = ~seen; seen != expected;) {
         expected = seen;
-        const double next = yoke_reduced(reduction, __longlong_as_double((long long)seen), value);
-        seen = atomicCAS(bits, expected, (unsigned long long)__double_as_longlong(next));
+        const auto next = (unsigned long long)__double_as_longlong(
+            yoke_reduced(reduction, __longlong_as_double((long long)seen), value));
+        if (next != seen)
+            seen = atomicCAS(bits, expected, next);
     }
 }
 

@@ -3,8 +3,10 @@
 #include "apps/common/options.h"
 #include "apps/common/output.h"
 #include "apps/common/picture.h"
+#include "apps/common/pool.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 error_t field_output_option(struct field_output *output, const char *path)
@@ -26,26 +28,36 @@ yoke_status field_output_claim(const struct field_output *output, struct run *ru
     return run_claim(run, "--output", output->picture);
 }
 
+static uint64_t bytes_of(const struct field *field)
+{
+    return (uint64_t)(field->nx * field->ny * field->nz) * field->value_size;
+}
+
 /* VTK's XML image format, up to the values, which follow raw. */
-static void write_header(FILE *file, const struct field *field, double spacing)
+static void write_header(FILE *file, const struct field fields[], int count, struct lattice lattice)
 {
     char extent[96];
-    snprintf(extent, sizeof extent, "0 %" PRId64 " 0 %" PRId64 " 0 %" PRId64, field->nx - 1,
-             field->ny - 1, field->nz - 1);
+    snprintf(extent, sizeof extent, "0 %" PRId64 " 0 %" PRId64 " 0 %" PRId64, fields->nx - 1,
+             (lattice.flat ? fields->nz : fields->ny) - 1, lattice.flat ? 0 : fields->nz - 1);
     fprintf(file,
             "<?xml version=\"1.0\"?>\n"
             "<VTKFile type=\"ImageData\" version=\"1.0\" byte_order=\"%sEndian\" "
             "header_type=\"UInt64\">\n"
             "<ImageData WholeExtent=\"%s\" Origin=\"%.17g %.17g %.17g\" "
             "Spacing=\"%.17g %.17g %.17g\">\n"
-            "<Piece Extent=\"%s\">\n<PointData Scalars=\"%s\">\n"
-            "<DataArray type=\"Float%zu\" Name=\"%s\" format=\"appended\" offset=\"0\"/>\n"
-            "</PointData>\n</Piece>\n</ImageData>\n<AppendedData encoding=\"raw\">\n_",
-            __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? "Big" : "Little", extent, spacing / 2,
-            spacing / 2, spacing / 2, spacing, spacing, spacing, extent, field->name,
-            8 * field->value_size, field->name);
-    const uint64_t bytes = (uint64_t)(field->nx * field->ny * field->nz) * field->value_size;
-    fwrite(&bytes, sizeof bytes, 1, file);
+            "<Piece Extent=\"%s\">\n<PointData Scalars=\"%s\">\n",
+            __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? "Big" : "Little", extent, lattice.origin,
+            lattice.origin, lattice.origin, lattice.spacing, lattice.spacing, lattice.spacing,
+            extent, fields->name);
+    uint64_t offset = 0;
+    for (const struct field *field = fields; field < fields + count; field++) {
+        fprintf(file,
+                "<DataArray type=\"Float%zu\" Name=\"%s\" format=\"appended\" offset=\"%" PRIu64
+                "\"/>\n",
+                8 * field->value_size, field->name, offset);
+        offset += sizeof offset + bytes_of(field);
+    }
+    fputs("</PointData>\n</Piece>\n</ImageData>\n<AppendedData encoding=\"raw\">\n_", file);
 }
 
 static yoke_status write_planes(void *context, const struct planes *planes)
@@ -56,13 +68,19 @@ static yoke_status write_planes(void *context, const struct planes *planes)
     return YOKE_OK;
 }
 
-static yoke_status write_volume(const char *path, const struct field *field, double spacing)
+static yoke_status write_volume(const char *path, const struct field fields[], int count,
+                                struct lattice lattice)
 {
     struct output output;
     YOKE_TRY(output_open(&output, path));
     if (output.file)
-        write_header(output.file, field, spacing);
-    const yoke_status status = field_read(field, 0, field->nz, write_planes, &output);
+        write_header(output.file, fields, count, lattice);
+    yoke_status status = YOKE_OK;
+    for (const struct field *field = fields; status == YOKE_OK && field < fields + count; field++) {
+        if (output.file)
+            fwrite(&(uint64_t){bytes_of(field)}, sizeof(uint64_t), 1, output.file);
+        status = field_read(field, 0, field->nz, write_planes, &output);
+    }
     if (output.file)
         fputs("\n</AppendedData>\n</VTKFile>\n", output.file);
     return output_close(&output, status);
@@ -71,6 +89,7 @@ static yoke_status write_volume(const char *path, const struct field *field, dou
 struct slice {
     const char *path;
     const struct field *field;
+    char *rows; /* of a flat field, so far */
 };
 
 static yoke_status draw_plane(void *context, const struct planes *planes)
@@ -81,12 +100,30 @@ static yoke_status draw_plane(void *context, const struct planes *planes)
                                                         field->value_size, field->nx, field->ny});
 }
 
-yoke_status field_output_write(const struct field_output *output, const struct field *field,
-                               double spacing, int64_t slice)
+static yoke_status draw_rows(void *context, const struct planes *planes)
+{
+    struct slice *slice = context;
+    const struct field *field = slice->field;
+    REQUIRE_ROOM(slice->rows = slice->rows ?: malloc(bytes_of(field)));
+    memcpy(slice->rows + (size_t)(planes->first * field->nx) * field->value_size, planes->values,
+           planes->bytes);
+    if (planes->first + planes->count < field->nz)
+        return YOKE_OK;
+    return picture_write(slice->path, &(struct picture){field->name, slice->rows, field->value_size,
+                                                        field->nx, field->nz});
+}
+
+yoke_status field_output_write(const struct field_output *output, const struct field fields[],
+                               int count, struct lattice lattice)
 {
     if (output->volume)
-        YOKE_TRY(write_volume(output->volume, field, spacing));
-    if (output->picture)
-        YOKE_TRY(field_read(field, slice, 1, draw_plane, &(struct slice){output->picture, field}));
-    return YOKE_OK;
+        YOKE_TRY(write_volume(output->volume, fields, count, lattice));
+    if (!output->picture)
+        return YOKE_OK;
+    struct slice slice = {output->picture, fields, NULL};
+    const yoke_status status = lattice.flat
+                                   ? field_read(fields, 0, fields->nz, draw_rows, &slice)
+                                   : field_read(fields, lattice.slice, 1, draw_plane, &slice);
+    free(slice.rows);
+    return status;
 }

@@ -20,9 +20,15 @@ error_t field_output_option(struct field_output *output, const char *path);
 /** Before the run: see run_claim(). */
 yoke_status field_output_claim(const struct field_output *output, struct run *run);
 
-/** Values stand at the centres of cubic cells of side `spacing`. The picture shows plane `slice`.
- */
-yoke_status field_output_write(const struct field_output *output, const struct field *field,
-                               double spacing, int64_t slice);
+/** Where the values stand: `spacing` apart, from `origin` on each axis. */
+struct lattice {
+    double origin, spacing;
+    int64_t slice; /**< the plane to draw */
+    bool flat;     /**< the fields' planes are one row each, and together make the only plane */
+};
+
+/** The fields have one shape. The picture shows the first. */
+yoke_status field_output_write(const struct field_output *output, const struct field fields[],
+                               int count, struct lattice lattice);
 
 #endif

@@ -159,7 +159,8 @@ static yoke_status simulate(struct run *run, const struct stencil *stencil)
                         4 * rounding * (double)(stencil->steps + 1)));
     YOKE_TRY(run_result(run, "exact_peak", 1 + swing, 0));
     /* The mode is flat halfway up, so the picture shows the floor. */
-    return field_output_write(&stencil->output, &temperature, 1, 0);
+    return field_output_write(&stencil->output, &temperature, 1,
+                              (struct lattice){.origin = 0.5, .spacing = 1});
 }
 
 yoke_status stencil_main(struct run *run, int argc, char **argv)

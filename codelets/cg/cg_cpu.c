@@ -1,6 +1,10 @@
 #include "codelets/cg/cg_math.h"
 
+#include "codelets/common/lanes.h"
+
 #include <string.h>
+
+enum { AHEAD = 512 }; /* entries; the processor stops its own prefetching at each page */
 
 /* The copy of the call tells the compiler that no store changes the views. */
 #define VECTOR_KERNEL(name, summed)                                                                \
@@ -27,48 +31,96 @@
 
 EACH_VECTOR_KERNEL(VECTOR_KERNEL)
 
-HOST_DEVICE size_t column_at(const void *columns, bool wide, size_t entry)
+HOST_DEVICE size_t column_at(const char *columns, bool wide, size_t entry)
 {
     return wide ? ((const uint32_t *)columns)[entry] : ((const uint16_t *)columns)[entry];
 }
 
-HOST_DEVICE void multiply_slice(const struct cg_tile *tile, int slice, bool wide,
-                                const double *restrict values, const double *restrict p,
-                                double *restrict q)
+/* The entries of p for a vector of columns. */
+HOST_DEVICE lanes gather(const double *p, const char *columns, bool wide)
 {
-    const void *columns = values + tile->starts[CG_SLICES];
-    const uint8_t *lengths = tile->lengths + (ptrdiff_t)slice * CG_SLICE;
-    uint8_t shortest = CG_DEEPEST;
-    uint8_t longest = 0;
-    for (int row = 0; row < CG_SLICE; row++) {
-        shortest = lengths[row] < shortest ? lengths[row] : shortest;
-        longest = lengths[row] > longest ? lengths[row] : longest;
-    }
-    size_t entry = (size_t)tile->starts[slice];
-    for (int step = 0; step < shortest; step++, entry += CG_SLICE)
-        for (size_t row = 0; row < CG_SLICE; row++)
-            q[row] += values[entry + row] * p[column_at(columns, wide, entry + row)];
+#ifdef __AVX512F__
+    const __m256i places = wide ? _mm256_loadu_si256((const void *)columns)
+                                : _mm256_cvtepu16_epi32(_mm_loadu_si128((const void *)columns));
+    return _mm512_i32gather_pd(places, p, sizeof *p);
+#else
+    lanes entries;
+    for (size_t lane = 0; lane < LANES; lane++)
+        entries[lane] = p[column_at(columns, wide, lane)];
+    return entries;
+#endif
+}
 
-    uint32_t ending[CG_DEEPEST + 1]; /* a bit for each row that has this length */
-    memset(ending + shortest, 0, (size_t)(longest - shortest + 1) * sizeof *ending);
-    for (int row = 0; shortest < longest && row < CG_SLICE; row++)
+/* Each entry times its entry of p. */
+HOST_DEVICE void multiply_entries(const double *values, const char *columns, bool wide,
+                                  size_t count, const double *p, double *out)
+{
+    const size_t width = wide ? sizeof(uint32_t) : sizeof(uint16_t);
+    size_t e = 0;
+    for (; e + LANES <= count; e += LANES) {
+        __builtin_prefetch(values + e + AHEAD, 0, 2);
+        __builtin_prefetch(columns + (e + AHEAD) * width, 0, 2);
+        lanes_store(out + e, lanes_load(values + e) * gather(p, columns + e * width, wide), false);
+    }
+    for (; e < count; e++)
+        out[e] = values[e] * p[column_at(columns, wide, e)];
+}
+
+/* add_terms() adds a slice's terms to their rows. */
+#ifdef __AVX512F__
+static void add_terms(const uint8_t lengths[CG_SLICE], const double *terms, size_t count, double *q)
+{
+    const __m256i all = _mm256_loadu_si256((const void *)lengths);
+    __m512d sums[CG_SLICE / LANES];
+    memcpy(sums, q, sizeof sums);
+    const double *end = terms + count;
+    for (int step = 1; terms < end; step++) {
+        const __m256i longer = _mm256_max_epu8(all, _mm256_set1_epi8((char)step));
+        const unsigned going = (unsigned)_mm256_movemask_epi8(_mm256_cmpeq_epi8(longer, all));
+        for (int v = 0; v < CG_SLICE / LANES; v++) {
+            const __mmask8 own = (__mmask8)(going >> v * LANES);
+            sums[v] += _mm512_maskz_expand_pd(own, _mm512_loadu_pd(terms));
+            terms += __builtin_popcount(own);
+        }
+    }
+    memcpy(q, sums, sizeof sums);
+}
+#else
+static void add_terms(const uint8_t lengths[CG_SLICE], const double *restrict terms, size_t count,
+                      double *restrict q)
+{
+    uint32_t ending[CG_DEEPEST + 1] = {0}; /* a bit for each row that has this length */
+    for (int row = 0; row < CG_SLICE; row++)
         ending[lengths[row]] |= UINT32_C(1) << row;
+    const double *end = terms + count;
     uint32_t going = UINT32_MAX;
-    for (int step = shortest; step < longest; step++) {
+    for (int step = 0; terms < end; step++) {
         going &= ~ending[step];
-        for (uint32_t rows = going; rows; rows &= rows - 1, entry++)
-            q[__builtin_ctz(rows)] += values[entry] * p[column_at(columns, wide, entry)];
+        if (going == UINT32_MAX)
+            for (int row = 0; row < CG_SLICE; row++)
+                q[row] += *terms++;
+        else
+            for (uint32_t rows = going; rows; rows &= rows - 1)
+                q[__builtin_ctz(rows)] += *terms++;
     }
 }
+#endif
 
 static void multiply_tile(const struct product *product, const struct cg_tile *tile, double *q)
 {
     const double *values = product->words + tile->word;
-    for (int slice = 0; slice < CG_SLICES; slice++, q += CG_SLICE)
+    const char *columns = (const char *)(values + tile->starts[CG_SLICES]);
+    const double *p = product->p + tile->base;
+    double terms[CG_SLICE * CG_DEEPEST + LANES];
+    for (ptrdiff_t slice = 0; slice < CG_SLICES; slice++) {
+        const size_t first = (size_t)tile->starts[slice];
+        const size_t count = (size_t)tile->starts[slice + 1] - first;
         if (tile->wide)
-            multiply_slice(tile, slice, true, values, product->p + tile->base, q);
+            multiply_entries(values + first, columns + 4 * first, true, count, p, terms);
         else
-            multiply_slice(tile, slice, false, values, product->p + tile->base, q);
+            multiply_entries(values + first, columns + 2 * first, false, count, p, terms);
+        add_terms(tile->lengths + slice * CG_SLICE, terms, count, q + slice * CG_SLICE);
+    }
 }
 
 CPU_KERNEL(cg_product)
