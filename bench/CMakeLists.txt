@@ -6,3 +6,15 @@ target_link_libraries(overhead PRIVATE yoke yoke_settings PkgConfig::STARPU)
 
 add_executable(model model.c)
 target_link_libraries(model PRIVATE yoke_settings yoke_partition)
+
+add_executable(matrices matrices.c)
+target_link_libraries(matrices PRIVATE yoke_settings m)
+
+if(YOKE_CUDA)
+  add_executable(jacobi_plain jacobi_plain.cu)
+  target_link_libraries(jacobi_plain PRIVATE yoke_settings)
+endif()
+if(YOKE_CUDA AND TARGET CUDA::cusparse)
+  add_executable(cg_cusparse cg_cusparse.c)
+  target_link_libraries(cg_cusparse PRIVATE yoke_apps CUDA::cudart CUDA::cublas CUDA::cusparse)
+endif()

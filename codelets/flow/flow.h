@@ -79,6 +79,8 @@ extern const struct flow_codelets flow_double;
 
 /** The longest stable step over the spacing squared, where speed squared times spacing squared is
  *  `swept`. Diffusion and the walls set the first limit, and central advection the second. */
-#define FLOW_STEP(viscosity, swept) (0.9 / fmax(4 * (viscosity), (swept) / (2 * (viscosity))))
+#define FLOW_STEP(viscosity, swept)                                                                \
+    (1.8 * (viscosity) /                                                                           \
+     ((swept) > 8 * (viscosity) * (viscosity) ? (swept) : 8 * (viscosity) * (viscosity)))
 
 #endif

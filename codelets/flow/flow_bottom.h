@@ -40,8 +40,7 @@ HOST_DEVICE int bottom_node(int level, int x, int y)
 HOST_DEVICE void bottom_smooth(struct bottom *work, const struct flow_grid *grid, int level)
 {
     for (int colour = 0; colour < 2; colour++) {
-        EACH_NODE(x, y, grid->last)
-        {
+        EACH_NODE (x, y, grid->last) {
             const int at = bottom_node(level, x, y);
 
             if ((x + y) % 2 == colour)
@@ -72,22 +71,23 @@ HOST_DEVICE double bottom_restrict(const struct bottom *work, const struct flow_
 /** It leaves the result in `work`, as level 0. */
 HOST_DEVICE void bottom_solve(struct bottom *work, const struct flow_grid grids[], struct sheet f)
 {
-    EACH_NODE(x, y, grids->last)
-    work->f[bottom_node(0, x, y)] = *node(f, x, y);
+    EACH_NODE (x, y, grids->last)
+        work->f[bottom_node(0, x, y)] = *node(f, x, y);
     FINISH();
     for (int level = 0; level < BOTTOM_GRIDS; level++) {
 
         bottom_smooth(work, &grids[level], level);
-        EACH_NODE(x, y, grids[level + 1].last)
-        work->f[bottom_node(level + 1, x, y)] = bottom_restrict(work, &grids[level], level, x, y);
+        EACH_NODE (x, y, grids[level + 1].last)
+            work->f[bottom_node(level + 1, x, y)] =
+                bottom_restrict(work, &grids[level], level, x, y);
         FINISH();
     }
     for (int level = BOTTOM_GRIDS - 2; level >= 0; level--) {
         const struct flow_grid *grid = &grids[level];
         const struct sheet coarse = {work->psi + bottom_node(level + 1, 0, 0), BOTTOM_PITCH, 0, 0};
-        EACH_NODE(x, y, grid->last)
-        work->psi[bottom_node(level, x, y)] +=
-            share(grid, x) * share(grid, y) * coarse_around(coarse, x, y);
+        EACH_NODE (x, y, grid->last)
+            work->psi[bottom_node(level, x, y)] +=
+                share(grid, x) * share(grid, y) * coarse_around(coarse, x, y);
         FINISH();
         bottom_smooth(work, grid, level);
     }

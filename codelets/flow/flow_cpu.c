@@ -48,8 +48,7 @@ CPU_KERNEL(flow_transport)
     const struct sheet f = sheet_of(call, 0, &args.grid);
     const struct sheet psi = sheet_of(call, 1, &args.grid);
     const struct sheet next = sheet_of(call, 2, &args.grid);
-    EACH_ROW(y, next)
-    {
+    EACH_ROW (y, next) {
         const int end = y > 1 && y < args.grid.last ? args.grid.last : 2;
         double *out = node(next, 0, y);
 #pragma omp simd
@@ -68,9 +67,9 @@ CPU_KERNEL(flow_measure)
     const struct sheet psi = sheet_of(call, 1, &args->grid);
     struct flow_measures *measures = call->views[2].data;
     struct flow_measures own = *measures;
-    EACH_ROW(y, f)
-    for (int x = 1; is_inner(&args->grid, y) && x <= args->grid.last; x++)
-        measure_node(args, node(f, x, y), node(psi, x, y), x, y, &own);
+    EACH_ROW (y, f)
+        for (int x = 1; is_inner(&args->grid, y) && x <= args->grid.last; x++)
+            measure_node(args, node(f, x, y), node(psi, x, y), x, y, &own);
     *measures = own;
 }
 
@@ -78,9 +77,9 @@ CPU_KERNEL(flow_derive)
 {
     const struct flow_args *args = call->args;
     const struct derived derived = derived_of(call, &args->grid);
-    EACH_ROW(y, derived.omega)
-    for (int x = 0; x < args->grid.pitch; x++)
-        derive_node(args, &derived, x, y);
+    EACH_ROW (y, derived.omega)
+        for (int x = 0; x < args->grid.pitch; x++)
+            derive_node(args, &derived, x, y);
 }
 
 /* ---- Tiles ---- */

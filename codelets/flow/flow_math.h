@@ -119,10 +119,15 @@ HOST_DEVICE struct motion motion_at(const struct flow_args *args, const double *
     return motion;
 }
 
+/** Still fluid is soon set moving, so no node's own step allows for less than 0.3 of the lid's
+ * speed. */
 HOST_DEVICE double transported(const struct flow_args *args, double f, struct motion motion)
 {
+    if (args->step > 0)
+        return f + motion.rate * args->step;
+    const double least = 0.09 * args->spacing * args->spacing;
     const double swept = 0.25 * (motion.u * motion.u + motion.v * motion.v);
-    return f + motion.rate * (args->step > 0 ? args->step : FLOW_STEP(args->viscosity, swept));
+    return f + motion.rate * FLOW_STEP(args->viscosity, swept > least ? swept : least);
 }
 
 HOST_DEVICE double transport_node(const struct flow_args *args, struct sheet f, struct sheet psi,
