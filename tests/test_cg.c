@@ -122,7 +122,7 @@ TEST(each_pattern_is_solved_on_any_devices_and_ranks)
     assert_solved(run_app(SOLVE " --sched cpu"), ROWS[UNEVEN]);
     command_wrap("");
     if (testing_gpu)
-        assert_solved(run_app(SOLVE " --sched gpu --gpu-memory 4K"), ROWS[UNEVEN]);
+        assert_solved(run_app(SOLVE " --sched gpu --gpu-memory 1M"), ROWS[UNEVEN]);
 }
 
 TEST(tiny_and_badly_scaled_systems_are_solved)

@@ -12,14 +12,24 @@ static const double USUAL_TOLERANCE = 1e-10, LEAST_TOLERANCE = 1e-100;
 
 struct cg {
     struct npb npb;
+    int64_t steps;
     struct request request;
 };
 
-enum { KEY_CLASS = 0x100, KEY_NPB, KEY_RHS, KEY_TOLERANCE, KEY_MAX_ITERATIONS, KEY_OUTPUT };
+enum {
+    KEY_CLASS = 0x100,
+    KEY_NPB,
+    KEY_STEPS,
+    KEY_RHS,
+    KEY_TOLERANCE,
+    KEY_MAX_ITERATIONS,
+    KEY_OUTPUT
+};
 
 static const struct argp_option OPTIONS[] = {
     {"class", KEY_CLASS, "NAME", 0, "Run the NAS benchmark of class S, W, A, B, C or D (A)", 0},
     {"npb", KEY_NPB, "NA,NONZER,NITER,SHIFT", 0, "Run it at another size", 0},
+    {"steps", KEY_STEPS, "N", 0, "Run it for another NITER", 0},
     {"rhs", KEY_RHS, "FILE", 0, "The right-hand side (ones)", 0},
     {"tolerance", KEY_TOLERANCE, "T", 0, "The relative residual to stop at (1e-10)", 0},
     {"max-iterations", KEY_MAX_ITERATIONS, "N", 0,
@@ -53,6 +63,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
                    : OPTION_ERROR("--class is S, W, A, B, C or D, not '%s'", text);
     case KEY_NPB:
         return parse_npb(text, &cg->npb);
+    case KEY_STEPS:
+        return option_integer("--steps", text, 1, MOST_STEPS, &cg->steps);
     case KEY_RHS:
         request->rhs = text;
         return 0;
@@ -79,8 +91,8 @@ static error_t parse(int key, char *text, struct argp_state *state)
 static yoke_status check(struct run *run, struct cg *cg)
 {
     struct request *request = &cg->request;
-    YOKE_REQUIRE(!request->matrix || !cg->npb.rows, YOKE_ERR_INPUT,
-                 "give either a matrix, or --class or --npb");
+    YOKE_REQUIRE(!request->matrix || !(cg->npb.rows || cg->steps), YOKE_ERR_INPUT,
+                 "give either a matrix, or the benchmark's --class, --npb or --steps");
     YOKE_REQUIRE(request->matrix ||
                      !(request->rhs || request->tolerance > 0 || request->most_iterations ||
                        request->output || run->restart.path),
@@ -89,6 +101,7 @@ static yoke_status check(struct run *run, struct cg *cg)
                  "from a file");
     if (!cg->npb.rows)
         npb_class("A", &cg->npb);
+    cg->npb.iterations = cg->steps ?: cg->npb.iterations;
     request->tolerance = request->tolerance > 0 ? request->tolerance : USUAL_TOLERANCE;
     YOKE_TRY(restart_check(run));
     YOKE_TRY(run_claim(run, "--output", request->output));

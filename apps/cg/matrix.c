@@ -83,13 +83,17 @@ static yoke_status choose_panels(const struct builder *builder, struct cg_args *
     double touched = 0;
     args->panels = 1;
     YOKE_TRY(sample(builder, rows, &entries, &touched));
+    /* A warp that went on far longer than the rest would be waited for. */
+    args->depth = (int)fmin(CG_DEEPEST, 2 * entries + 8);
     const double panels = fmax(ceil((double)rows / CG_WIDEST_PANEL), fmin(4, floor(entries / 32)));
     if (panels < 2 || panels > MOST_PANELS || !(entries >= 4 * panels))
         return YOKE_OK;
     const int width = 2 * (int)ceil((double)rows / panels / 2);
     YOKE_TRY(sample(builder, width, &entries, &touched));
     if (touched >= 0.75 * panels)
-        *args = (struct cg_args){.panels = (int)panels, .panel_width = width};
+        *args = (struct cg_args){.panels = (int)panels,
+                                 .panel_width = width,
+                                 .depth = (int)fmin(CG_DEEPEST, 3 * entries / panels + 24)};
     return YOKE_OK;
 }
 
@@ -108,7 +112,7 @@ static yoke_status summarize(void *context, int64_t index, int thread)
     uLong crc = (uLong)(builder->first + index);
     for (int row = 0; row < CG_ROWS; row++) {
         summary->nonzeros += block.lengths[row];
-        if (args->jacobi && block.lengths[row] > 0)
+        if (builder->source->checksum && block.lengths[row] > 0)
             crc = crc32_z(crc, (const Bytef *)block.rows[row],
                           (size_t)block.lengths[row] * sizeof(struct cg_entry));
     }

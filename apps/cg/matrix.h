@@ -25,6 +25,7 @@ struct source {
     /** Sets those of the item's rows that exist. They last until the thread's next call. */
     yoke_status (*fill)(void *context, int64_t item, int thread, struct block *out);
     void *context;
+    bool checksum; /**< is wanted */
 };
 
 struct matrix {

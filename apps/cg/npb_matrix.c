@@ -180,7 +180,8 @@ static yoke_status generate(struct generator *generator, yoke_runtime *runtime, 
     POOL_NEW(&generator->pool, generator->values, npb->rows * (npb->nonzer + 1));
     draw_vectors(generator);
     YOKE_TRY(list_terms(generator));
-    return matrix_create(out, runtime, &(struct source){npb->rows, 1, fill, generator}, false);
+    return matrix_create(out, runtime, &(struct source){npb->rows, 1, fill, generator, false},
+                         false);
 }
 
 yoke_status npb_create_matrix(const struct npb *npb, yoke_runtime *runtime, struct matrix *out)

@@ -62,14 +62,17 @@ static yoke_status load(struct solution *solution, struct run *run, struct syste
     solution->a_exponent = exponent_of_largest(system->largest);
     const double b_checksum = scale_b(solution, system);
     const struct source source = {system->rows, ldexp(1, -solution->a_exponent), system_fill,
-                                  system};
+                                  system, run->restart.path != NULL};
     YOKE_TRY(matrix_create(matrix, run->runtime, &source, true));
     YOKE_TRY(matrix_write(matrix, matrix->b, system->b));
     matrix->args.definite = true;
     matrix->args.target = request->tolerance * request->tolerance * solution->bb;
-    run->problem = json_pack("{sI sI sI sI}", "rows", (json_int_t)matrix->rows, "nonzeros",
-                             (json_int_t)matrix->nonzeros, "matrix_checksum",
-                             (json_int_t)matrix->checksum, "rhs_checksum", (json_int_t)b_checksum);
+    run->problem = json_pack("{sI sI}", "rows", (json_int_t)matrix->rows, "nonzeros",
+                             (json_int_t)matrix->nonzeros);
+    if (source.checksum)
+        json_object_update_new(run->problem,
+                               json_pack("{sI sI}", "matrix_checksum", (json_int_t)matrix->checksum,
+                                         "rhs_checksum", (json_int_t)b_checksum));
     run->parameters = json_pack("{sf}", "tolerance", request->tolerance);
     YOKE_TRY(run_result(run, "reading_seconds", reading, NAN));
     return solver_open(&solution->solver, run->runtime);

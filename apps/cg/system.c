@@ -9,11 +9,13 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* Rounding may part two mirror images by this much of their size, which covers single precision,
  * and by this much of the diagonal, which covers cancellation. */
 static const double ROUNDING = 3e-7, CANCELLATION = 1e-12;
 
+enum { MOST_FILERS = 8, LARGE_PAGE = 2 << 20 };
 enum { GIVEN, MIRRORED }; /* in an entry's `row`, until its row is merged */
 
 struct loader {
@@ -21,6 +23,7 @@ struct loader {
     struct market market;
     struct cg_entry *read;
     int64_t count, room;
+    int filers;
 };
 
 static bool owns(const struct system *system, int32_t row)
@@ -45,9 +48,10 @@ static yoke_status keep_entries(void *context, const struct cg_entry entries[], 
 }
 
 /* With no room for entries yet, it only counts them. */
-static void file_entry(struct system *system, int32_t row, struct cg_entry entry)
+static inline void file_entry(struct system *system, struct share rows, int32_t row,
+                              struct cg_entry entry)
 {
-    if (!owns(system, row))
+    if (row < rows.first || row >= rows.end)
         return;
     const int64_t own = row - system->share.first;
     if (system->entries)
@@ -56,15 +60,33 @@ static void file_entry(struct system *system, int32_t row, struct cg_entry entry
         system->starts[own + 2]++;
 }
 
-static void file_entries(const struct loader *loader)
+/* Each thread passes over all the entries, and files those of some rows. */
+static yoke_status file_entries(void *context, int64_t part, int thread)
 {
+    const struct loader *loader = context;
+    const struct share all = loader->system->share;
+    const struct share rows = {all.first + (all.end - all.first) * part / loader->filers,
+                               all.first + (all.end - all.first) * (part + 1) / loader->filers};
+    (void)thread;
     for (int64_t e = 0; e < loader->count; e++) {
         const struct cg_entry entry = loader->read[e];
-        file_entry(loader->system, entry.row, (struct cg_entry){GIVEN, entry.column, entry.value});
+        file_entry(loader->system, rows, entry.row,
+                   (struct cg_entry){GIVEN, entry.column, entry.value});
         if (entry.row != entry.column)
-            file_entry(loader->system, entry.column,
+            file_entry(loader->system, rows, entry.column,
                        (struct cg_entry){MIRRORED, entry.row, entry.value});
     }
+    return YOKE_OK;
+}
+
+/* Entries are filed in no order, which is much faster in large pages. */
+static struct cg_entry *room_for(int64_t count)
+{
+    const size_t bytes = ((size_t)count * sizeof(struct cg_entry) / LARGE_PAGE + 1) * LARGE_PAGE;
+    struct cg_entry *entries = aligned_alloc(LARGE_PAGE, bytes);
+    if (entries)
+        madvise(entries, bytes, MADV_HUGEPAGE);
+    return entries;
 }
 
 static int by_column(const void *a, const void *b)
@@ -158,12 +180,11 @@ static yoke_status make_rows(struct loader *loader)
     const int64_t rows = system->share.end - system->share.first;
     REQUIRE_ROOM(system->starts = calloc((size_t)rows + 2, sizeof(int64_t)));
     REQUIRE_ROOM(system->lengths = calloc((size_t)rows + 1, sizeof(int32_t)));
-    file_entries(loader);
+    YOKE_TRY(threads_run(loader->filers, file_entries, loader));
     for (int64_t own = 0; own < rows; own++)
         system->starts[own + 2] += system->starts[own + 1];
-    REQUIRE_ROOM(system->entries =
-                     calloc((size_t)system->starts[rows + 1] + 1, sizeof(struct cg_entry)));
-    file_entries(loader);
+    REQUIRE_ROOM(system->entries = room_for(system->starts[rows + 1]));
+    YOKE_TRY(threads_run(loader->filers, file_entries, loader));
     YOKE_TRY(threads_run(items_for(rows), merge_item, loader));
     for (int64_t own = 0; own < rows; own++) {
         const int64_t row = system->share.first + own;
@@ -217,7 +238,8 @@ static yoke_status read_b(struct system *system, struct market *market, const ch
 
 yoke_status system_read(struct system *system, const char *path, const char *rhs)
 {
-    struct loader loader = {.system = system};
+    struct loader loader = {
+        .system = system, .filers = threads_count() < MOST_FILERS ? threads_count() : MOST_FILERS};
     yoke_status status = read_matrix(&loader, path);
     market_close(&loader.market);
     free(loader.read);

@@ -44,7 +44,7 @@ static int32_t depth_of(const int32_t lengths[CG_SLICE], const struct cg_args *a
     for (int rows = tally[usual]; rows < FEWEST_ROWS; rows += tally[usual])
         usual--;
     const int depth = args->panels > 1 ? 3 * usual + 16 : 2 * usual + 8;
-    return depth < CG_DEEPEST ? depth : CG_DEEPEST;
+    return depth < args->depth ? depth : args->depth;
 }
 
 static int64_t words_of(const struct cg_tile *tile)

@@ -5,11 +5,11 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
-static int thread_count(int64_t count)
+int threads_count(void)
 {
     cpu_set_t cores;
     const int threads = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-    return count < 2 ? 1 : threads < MOST_THREADS ? threads : MOST_THREADS;
+    return threads < MOST_THREADS ? threads : MOST_THREADS;
 }
 
 yoke_status threads_run(int64_t count, threads_function *function, void *context)
@@ -17,7 +17,7 @@ yoke_status threads_run(int64_t count, threads_function *function, void *context
     _Atomic int64_t failed = count;
     yoke_status status = YOKE_OK;
     char message[1024] = "";
-#pragma omp parallel for num_threads(thread_count(count)) schedule(dynamic)
+#pragma omp parallel for num_threads(threads_count()) if (count > 1) schedule(dynamic)
     for (int64_t index = 0; index < count; index++) {
         const yoke_status own =
             index < failed ? function(context, index, omp_get_thread_num()) : YOKE_OK;

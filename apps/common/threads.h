@@ -9,6 +9,8 @@ enum { MOST_THREADS = 64 };
 /** `thread` is under MOST_THREADS, and no two calls have the same one at once. */
 typedef yoke_status threads_function(void *context, int64_t index, int thread);
 
+int threads_count(void);
+
 /** Call the function for each index under `count`. Returns the failure of the lowest that fails. */
 yoke_status threads_run(int64_t count, threads_function *function, void *context);
 

@@ -49,6 +49,7 @@ struct cg_measures {
 
 struct cg_args {
     int panels, panel_width;
+    int depth;     /**< the most entries that a row has in a tile */
     bool jacobi;   /**< otherwise the array d is not read */
     bool definite; /**< p.Ap must be positive */
     double target;

@@ -4,7 +4,7 @@
 #include "codelets/common/launch.cuh"
 
 enum {
-    MOST_BLOCKS = 4096,
+    MOST_BLOCKS = 1024,
     PANEL_THREADS = 1024,
     AHEAD = 8,        // entries that a thread loads at once
     OVERFLOW_EACH = 4 // entries for each thread
@@ -129,7 +129,7 @@ multiply_slices(const product &product, int panels, int panel, int first, int en
 
 // The slices of all the panels lie end to end, and each block takes an equal stretch of them.
 template <bool SHARED>
-static __global__ void __launch_bounds__(PANEL_THREADS)
+static __global__ void __launch_bounds__(PANEL_THREADS, 1)
     multiply_panels(product product, cg_args args)
 {
     extern __shared__ double2 panel_of_p[];

@@ -82,21 +82,29 @@ CUDA_KERNEL(flow_derive)
 /* ---- A block for each patch ---- */
 
 // Blocks that are far from the walls run a version of the work that has no tests for them.
-template <int REACH, typename Work>
-static __global__ void __launch_bounds__(PATCH_THREADS, 2)
+template <typename Shape, typename Work>
+static __global__ void __launch_bounds__(Shape::WARPS *WARP, 2)
     on_patches(const __grid_constant__ region region, sheet f, sheet guess, Work work)
 {
-    if (is_plain<REACH>(region))
-        work(patch<REACH, true>(region, f, guess));
-    else
-        work(patch<REACH, false>(region, f, guess));
+    if constexpr (Shape::LARGE)
+        if (is_plain<Shape>(region))
+            return work(patch<Shape, true>(region, f, guess));
+    work(patch<Shape, false>(region, f, guess));
 }
 
 template <int REACH, typename Work>
 static void launch_patches(const yoke_call *call, const region &region, sheet guess, Work work)
 {
-    on_patches<REACH><<<blocks_for<REACH>(region), PATCH_THREADS, 0, stream_of(call)>>>(
-        region, sheet_of(call, 0, &region.grid), guess, work);
+    using large = shape<REACH, true>;
+    using small = shape<REACH, false>;
+    const sheet f = sheet_of(call, 0, &region.grid);
+    const dim3 blocks = blocks_for<large>(region);
+    if ((int64_t)blocks.x * blocks.y > 2L * device_attribute(cudaDevAttrMultiProcessorCount))
+        on_patches<large>
+            <<<blocks, large::WARPS * WARP, 0, stream_of(call)>>>(region, f, guess, work);
+    else
+        on_patches<small><<<blocks_for<small>(region), small::WARPS * WARP, 0, stream_of(call)>>>(
+            region, f, guess, work);
 }
 
 static region region_of(const flow_grid &grid, const sheet &sheet)
@@ -137,6 +145,7 @@ struct down {
 
     template <typename Patch> __device__ __forceinline__ void operator()(Patch &&patch) const
     {
+        constexpr int ROWS = Patch::ROWS;
         const flow_grid *grid = &patch.all.grid;
         patch.smooth();
         double2 below, top;
@@ -180,6 +189,7 @@ struct up {
 
     template <typename Patch> __device__ __forceinline__ void operator()(Patch &&patch) const
     {
+        constexpr int ROWS = Patch::ROWS;
         const flow_grid *grid = &patch.all.grid;
         double corrections[ROWS / 2 + 1];
 #pragma unroll

@@ -1,4 +1,4 @@
-// A square of nodes in a block's registers, on which it takes several sweeps. A thread has two
+// A patch of nodes in a block's registers, on which it takes several sweeps. A thread has two
 // columns of a few rows. Warps lie one above another, and trade their edges through shared memory.
 // Each sweep leaves one more of the outer rings out of date.
 #ifndef CODELETS_FLOW_PATCH_CUH
@@ -7,7 +7,19 @@
 #include "codelets/common/launch.cuh"
 #include "codelets/flow/flow_math.h"
 
-enum { ROWS = 8, WARPS = 8, PATCH_THREADS = WARPS * WARP, SIDE = 2 * WARP };
+enum { WIDTH = 2 * WARP, MOST_WARPS = 16 };
+
+// A large patch wastes least on its rings. A small one gives a small grid enough blocks, and has
+// registers to spare for the walls' coefficients.
+template <int RINGS, bool IS_LARGE> struct shape {
+    static constexpr bool LARGE = IS_LARGE;
+    static constexpr int REACH = RINGS;
+    static constexpr int ROWS = LARGE ? 8 : 2;
+    static constexpr int WARPS = LARGE ? 8 : MOST_WARPS;
+    static constexpr int HEIGHT = ROWS * WARPS;
+    static constexpr int KEPT_WIDTH = WIDTH - 2 * REACH;
+    static constexpr int KEPT_HEIGHT = HEIGHT - 2 * REACH;
+};
 
 // What a launch computes: rows from `first` to `end`, which are even, of `width` nodes.
 struct region {
@@ -15,30 +27,40 @@ struct region {
     int first, end, width;
 };
 
-template <int REACH> static inline dim3 blocks_for(const region &region)
+template <typename Shape> static inline dim3 blocks_for(const region &region)
 {
-    return {(unsigned)divide_up(region.width, SIDE - 2 * REACH),
-            (unsigned)divide_up(region.end - region.first, SIDE - 2 * REACH)};
+    return {(unsigned)divide_up(region.width, Shape::KEPT_WIDTH),
+            (unsigned)divide_up(region.end - region.first, Shape::KEPT_HEIGHT)};
+}
+
+// The block's first node.
+template <typename Shape> static __device__ int2 corner_of(const region &region)
+{
+    return {(int)blockIdx.x * Shape::KEPT_WIDTH - Shape::REACH,
+            region.first + (int)blockIdx.y * Shape::KEPT_HEIGHT - Shape::REACH};
 }
 
 // Whether all of the block's nodes are ordinary inner ones, and within the region's reach.
-template <int REACH> static __device__ bool is_plain(const region &region)
+template <typename Shape> static __device__ bool is_plain(const region &region)
 {
-    const int x = (int)blockIdx.x * (SIDE - 2 * REACH) - REACH;
-    const int y = region.first + (int)blockIdx.y * (SIDE - 2 * REACH) - REACH;
-    return x > 0 && y > 0 && max(x, y) + SIDE <= region.grid.last && y + SIDE <= region.end + REACH;
+    const int2 corner = corner_of<Shape>(region);
+    return corner.x > 0 && corner.y > 0 && corner.x + WIDTH <= region.grid.last &&
+           corner.y + Shape::HEIGHT <= min(region.grid.last, region.end + Shape::REACH);
 }
 
 // Two sets, so that a trade needs only one barrier.
-static __shared__ double2 edges[2][WARPS][2][WARP];
+static __shared__ double2 edges[2][MOST_WARPS][2][WARP];
 
-template <int REACH, bool PLAIN> struct patch {
+template <typename Shape, bool PLAIN> struct patch {
+    static constexpr int REACH = Shape::REACH;
+    static constexpr int ROWS = Shape::ROWS;
     const region &all;
     const int lane = (int)threadIdx.x % WARP;
     const int warp = (int)threadIdx.x / WARP;
-    const int x = (int)blockIdx.x * (SIDE - 2 * REACH) - REACH + 2 * lane;
-    const int y = all.first + (int)blockIdx.y * (SIDE - 2 * REACH) - REACH + ROWS * warp;
+    const int x = corner_of<Shape>(all).x + 2 * lane;
+    const int y = corner_of<Shape>(all).y + ROWS * warp;
     double2 psi[ROWS], f[ROWS];
+    double2 inverses[Shape::LARGE ? 1 : ROWS];
     int trades = 0;
 
     __device__ __forceinline__ patch(const region &all, sheet source, sheet guess) : all(all)
@@ -50,6 +72,8 @@ template <int REACH, bool PLAIN> struct patch {
             f[r] = read ? *reinterpret_cast<const double2 *>(node(source, x, y + r)) : double2{};
             psi[r] = read && guess.nodes ? *reinterpret_cast<const double2 *>(node(guess, x, y + r))
                                          : double2{};
+            if constexpr (!Shape::LARGE)
+                inverses[r] = {work_out_inverse(0, r), work_out_inverse(1, r)};
         }
     }
 
@@ -57,16 +81,22 @@ template <int REACH, bool PLAIN> struct patch {
     __device__ __forceinline__ bool keeps(int r) const
     {
         const int row = ROWS * warp + r;
-        return 2 * lane >= REACH && 2 * lane < SIDE - REACH && row >= REACH && row < SIDE - REACH &&
-               (PLAIN || (x < all.width && y + r < all.end));
+        return 2 * lane >= REACH && 2 * lane < WIDTH - REACH && row >= REACH &&
+               row < Shape::HEIGHT - REACH && (PLAIN || (x < all.width && y + r < all.end));
+    }
+
+    __device__ __forceinline__ double work_out_inverse(int column, int r) const
+    {
+        const bool inner = is_inner(&all.grid, x + column) && is_inner(&all.grid, y + r);
+        return inner ? inverse_diagonal(&all.grid, x + column, y + r) : 0;
     }
 
     __device__ __forceinline__ double inverse(int column, int r) const
     {
-        if (PLAIN)
-            return 0.25;
-        const bool inner = is_inner(&all.grid, x + column) && is_inner(&all.grid, y + r);
-        return inner ? inverse_diagonal(&all.grid, x + column, y + r) : 0;
+        if constexpr (Shape::LARGE)
+            return PLAIN ? 0.25 : work_out_inverse(column, r);
+        else
+            return column ? inverses[r].y : inverses[r].x;
     }
 
     __device__ __forceinline__ double diagonal(int column, int r) const
@@ -89,7 +119,7 @@ template <int REACH, bool PLAIN> struct patch {
         set[warp][1][lane] = last;
         __syncthreads();
         below = set[max(warp - 1, 0)][1][lane];
-        above = set[min(warp + 1, WARPS - 1)][0][lane];
+        above = set[min(warp + 1, Shape::WARPS - 1)][0][lane];
     }
 
     // The sum of the neighbours of one of a row's two nodes.
