@@ -30,6 +30,7 @@ template <int COUNT> static __device__ void add_over_block(const double (&own)[C
         atomicAdd(into + warp, sum);
 }
 
+// Those that sum go backwards, so that each kernel begins with what the last left in the L2 cache.
 #define VECTOR_KERNEL(name, summed)                                                                \
     static __global__ void name(const __grid_constant__ yoke_call own, cg_args args)               \
     {                                                                                              \
@@ -39,7 +40,8 @@ template <int COUNT> static __device__ void add_over_block(const double (&own)[C
         if (own.first == 0 && blockIdx.x == 0 && threadIdx.x == 0)                                 \
             sums = {plan.once[0], plan.once[1], plan.once[2]};                                     \
         for (int64_t item = blockIdx.x; plan.active && item < own.count; item += gridDim.x)        \
-            name##_row(call, plan, item *CG_ROWS + threadIdx.x, &sums);                            \
+            name##_row(call, plan,                                                                 \
+                       ((summed) ? own.count - 1 - item : item) * CG_ROWS + threadIdx.x, &sums);   \
         if (summed)                                                                                \
             add_over_block({sums.first, sums.second, sums.third}, VECTOR(summed));                 \
     }                                                                                              \
