@@ -15,6 +15,12 @@
 extern "C" unsigned __cudaPushCallConfiguration(dim3, dim3, size_t = 0, cudaStream_t = 0);
 extern "C" cudaError_t cudaConfigureCall(dim3, dim3, size_t = 0, cudaStream_t = 0);
 template <typename Kernel> cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *, Kernel *);
+template <typename Kernel> cudaError_t cudaFuncSetAttribute(Kernel *, cudaFuncAttribute, int);
+template <typename T> cudaError_t cudaMalloc(T **, size_t);
+template <typename T> __device__ T __ldcs(const T *);
+template <typename T> __device__ T __shfl_up_sync(unsigned, T, int);
+__device__ unsigned __ballot_sync(unsigned, int);
+__device__ int __any_sync(unsigned, int), __popc(unsigned), __ffs(int);
 template <typename T> __device__ T min(T, T);
 template <typename T> __device__ T max(T, T);
 template <typename T> __device__ T __shfl_down_sync(unsigned, T, int);
@@ -26,6 +32,6 @@ __device__ double atomicAdd(double *, double), log(double), ldexp(double, int), 
 template <typename T> __device__ T __shfl_xor_sync(unsigned, T, int);
 __device__ long long clock64();
 __device__ void __nanosleep(unsigned);
-__device__ double fabs(double), floor(double), fmax(double, double), fmin(double, double);
+__device__ double fabs(double), sqrt(double), floor(double), fmax(double, double), fmin(double, double);
 __device__ bool isnan(double);
 __device__ void *memcpy(void *, const void *, size_t);

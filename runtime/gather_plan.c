@@ -196,24 +196,24 @@ void plan_make(yoke_array *array)
     const yoke_domain *domain = array->domain;
     const int parts = domain->part_count;
     runtime_wait_for(domain->runtime, &domain->runtime->pending, 0);
-    struct planner planner = {array,
-                              calloc(1, sizeof(struct plan) + (size_t)parts * sizeof(struct post)),
-                              calloc((size_t)parts, sizeof(struct stretches)), false};
-    array->gather->plan = planner.plan;
-    if (planner.plan && planner.needs) {
+    struct plan *plan = calloc(1, sizeof *plan + (size_t)parts * sizeof(struct post));
+    struct stretches *needs = calloc((size_t)parts, sizeof *needs);
+    struct planner planner = {array, plan, needs, !plan || !needs};
+    array->gather->plan = plan;
+    if (plan && needs) {
         open_windows(&planner);
         for (int to = 0; to < parts; to++)
             for (int from = 0; from < parts; from++)
-                add_routes(&planner, (struct route){.from = from, .to = to}, &planner.needs[to],
+                add_routes(&planner, (struct route){.from = from, .to = to}, &needs[to],
                            domain->cut[from]);
         if (group_size() > 1)
             add_routes_between_ranks(&planner);
         for (int part = 0; part < parts; part++)
-            free(planner.needs[part].at);
+            free(needs[part].at);
     }
-    if (planner.failed || !planner.plan || !planner.needs)
+    if (planner.failed)
         runtime_fail(domain->runtime, "out of memory");
-    free(planner.needs);
+    free(needs);
 }
 
 static void free_legs(struct leg *leg)

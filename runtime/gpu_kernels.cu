@@ -91,7 +91,7 @@ void gpu_launch_copies(const struct copies *copies, cudaStream_t stream)
 {
     size_t most = 0;
     for (int i = 0; i < copies->count; i++)
-        most = max(most, copies->each[i].bytes);
+        most = copies->each[i].bytes > most ? copies->each[i].bytes : most;
     const dim3 blocks((unsigned)((most - 1) / (COPY_THREADS * sizeof(uint4)) + 1), copies->count);
     copy_all<<<blocks, COPY_THREADS, 0, stream>>>(*copies);
 }

@@ -76,6 +76,7 @@ struct yoke_runtime {
     struct scheduler scheduler;
     bool hand_split;
     bool recalled;     /**< some cut came from the cache */
+    bool helper;       /**< the one team is there only for host codelets */
     uint32_t settings; /**< a hash of the options that all ranks share */
     struct machine machine;
     char notice[MESSAGE_BYTES];
@@ -85,7 +86,7 @@ struct yoke_runtime {
     struct worker *workers;
     int worker_count;
     struct worker *worker_of[STARPU_NMAXWORKERS]; /**< by StarPU's id */
-    bool helper;     /**< the one team is there only for host codelets */
+
     int spare_cores; /**< how many drivers' cores the last team may borrow */
     int idle_core;   /**< for threads that mostly wait: MPI's, and the one that submits */
     struct engine *engine;

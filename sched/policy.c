@@ -236,7 +236,7 @@ static void take_chunk(int worker)
             next = starpu_task_list_next(tile);
             const struct placement *placement = placement_of(tile);
             const bool chosen = state.queues[worker].length > 0;
-            const bool known = placement->costs == kind && !is_probe(placement, worker);
+            const bool known = kind && placement->costs == kind && !is_probe(placement, worker);
             if ((chosen ? !known : known) || !may_take(tile, worker) ||
                 (local && !inputs_present(tile, worker)))
                 continue;

@@ -77,6 +77,28 @@ class Outputs(unittest.TestCase):
             folder = self.run_stencil(size, "--output", "f.png")
             self.assertEqual(read(vtkPNGReader(), folder / "f.png")[1].shape[1:3], shape)
 
+    def test_the_cavity_has_its_fields_at_the_nodes(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        job = ["vorticity", "--size=35", "--output=f.vti", "--output=f.png", "--quiet"]
+        subprocess.run([*MPIRUN, YOKE, *job], cwd=folder, check=True, timeout=100)
+        image, _ = read(vtkXMLImageDataReader(), folder / "f.vti")
+        np.testing.assert_allclose(image.GetBounds(), (0, 1, 0, 1, 0, 0), atol=1e-15)
+        psi, omega, u, v = (
+            vtk_to_numpy(image.GetPointData().GetArray(name)).reshape(35, 35)
+            for name in ("psi", "omega", "u", "v")
+        )
+        inner = (slice(1, -1),) * 2
+        along_y, along_x = np.gradient(psi, 1 / 34)
+        around = sum(np.roll(psi, way, axis) for way in (-1, 1) for axis in range(2))
+        np.testing.assert_allclose(u[inner], along_y[inner], atol=1e-14)
+        np.testing.assert_allclose(v[inner], -along_x[inner], atol=1e-14)
+        np.testing.assert_allclose(omega[inner], 34**2 * (4 * psi - around)[inner], atol=1e-6)
+        np.testing.assert_allclose(omega[-1, 1:-1], -2 * 34**2 * psi[-2, 1:-1] - 68)
+        np.testing.assert_allclose(omega[1:-1, 0], -2 * 34**2 * psi[1:-1, 1])
+        _, pixels = read(vtkPNGReader(), folder / "f.png")
+        lightness = pixels[0, ::15, ::15] @ [0.3, 0.6, 0.1]
+        self.assertGreater(np.corrcoef(lightness.ravel(), psi.ravel())[0, 1], 0.99)
+
     def test_a_checkpoint_is_as_documented(self):
         folder = self.run_stencil((37, 11, 23), "--checkpoint", "c.h5", launcher=MPIRUN)
         with h5py.File(folder / "c.h5") as file:

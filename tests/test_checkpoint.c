@@ -80,6 +80,14 @@ TEST(files_of_format_1_still_open)
     report = run_app("nbody --bodies 5 --steps 9 --checkpoint nbody-1.h5 --resume");
     assert_int_equal(first_step(report), 4);
     ASSERT_NEAR(result_of(report, "energy_final"), energy, 1e-13);
+    const double psi = result_of(run_app("vorticity --size 6 --steps 9"), "psi_min");
+    report = run_app("vorticity --size 6 --steps 9 --checkpoint vorticity-1.h5 --resume");
+    assert_int_equal(first_step(report), 4);
+    ASSERT_NEAR(result_of(report, "psi_min"), psi, 1e-15);
+    write_file("a.mtx", "%%MatrixMarket matrix array real symmetric\n3 3\n4\n1\n0\n3\n1\n5\n");
+    report = run_app("cg a.mtx --checkpoint cg-1.h5 --resume");
+    assert_int_equal(first_step(report), 1);
+    ASSERT_NEAR(result_of(report, "solution_norm"), sqrt(10 * 10 + 11 * 11 + 8 * 8) / 51, 1e-14);
 }
 
 TEST(with_no_checkpoint_yet_it_starts_afresh_and_says_so)

@@ -79,7 +79,8 @@ TEST(malformed_tasks_are_refused_and_harm_nothing)
     assert_refused(yoke_submit(&(yoke_task){mix, {a, b}, NULL}), "no `args`");
     assert_refused(yoke_submit(&(yoke_task){mix, {a, a}, &args}), "are the same");
     assert_refused(yoke_submit(&(yoke_task){mix, {a, foreign}, &args}), "another domain");
-    assert_refused(yoke_submit(&(yoke_task){mix, {scalar, a}, &args}), "only an unsplit task");
+    assert_refused(yoke_submit(&(yoke_task){mix, {scalar, a}, &args}),
+                   "a split task may only read it");
     assert_refused(yoke_submit(&(yoke_task){&test_codelets[SMEAR], {a, b}, &args}), "has none");
     assert_refused(yoke_submit(&(yoke_task){&nowhere, {a}, NULL}), "no function");
     const yoke_task task = {mix, {a, b}, &args};
@@ -94,6 +95,25 @@ TEST(malformed_tasks_are_refused_and_harm_nothing)
     ASSERT_OK(yoke_submit(&task));
     ASSERT_OK(yoke_array_read(a, 9, 1, &item));
     assert_int_equal(item, 7);
+}
+
+TEST(malformed_weights_and_lists_are_refused)
+{
+    start((yoke_options){0}, (yoke_domain_spec){.count = 2, .halo = 1});
+    yoke_domain *plain = NULL;
+    yoke_array *array = NULL;
+    assert_refused(
+        yoke_domain_create(runtime, &(yoke_domain_spec){2, .weights = (double[]){1, -1}}, &plain),
+        "weights");
+    ASSERT_OK(yoke_domain_create(runtime, &(yoke_domain_spec){.count = 2}, &plain));
+    assert_refused(yoke_ragged_create(domain, 8, (int64_t[]){0, 1, 2}, &array), "halo");
+    assert_refused(yoke_ragged_create(plain, 8, (int64_t[]){0, 2, 1}, &array), "never fall");
+    assert_refused(
+        yoke_gathered_create(plain, 8, (int64_t[]){0, 0, 1}, &(yoke_stretch){12, 8}, &array),
+        "item 1 reads 8 bytes from byte 12");
+    assert_refused(
+        yoke_submit(&(yoke_task){&test_codelets[PICK], {a, b}, &(struct test_args){.kind = PICK}}),
+        "yoke_gathered_create");
 }
 
 TEST(an_array_that_cannot_fit_is_refused_and_harms_nothing)
@@ -415,6 +435,7 @@ TEST(memory_stays_flat)
 #define CASE(name) cmocka_unit_test_teardown(name, stop)
 
 TEST_MAIN(CASE(malformed_tasks_are_refused_and_harm_nothing),
+          CASE(malformed_weights_and_lists_are_refused),
           CASE(an_array_that_cannot_fit_is_refused_and_harms_nothing),
           CASE(arrays_larger_than_the_staging_buffers_survive_a_move),
           CASE(a_loop_stops_on_its_scalar),

@@ -1,6 +1,9 @@
 /* The arithmetic of one division, and the estimates that it is made from. */
+#include "partition/ruler.h"
 #include "partition/split.h"
 #include "tests/support/testing.h"
+
+#include <stdlib.h>
 
 enum { MOST = 1000 };
 
@@ -117,7 +120,35 @@ TEST(a_speed_learns_latency_from_two_sizes)
     ASSERT_NEAR(speed_items(&speed, 0.4), 0, 0);
 }
 
-TEST_MAIN(cmocka_unit_test(shares_follow_speeds),
+TEST(parts_by_weight_are_within_a_grain_of_equal)
+{
+    enum { ITEMS = 300 };
+    uint64_t seed = 9;
+    for (int round = 0; round < 500; round++) {
+        const int64_t items = random_between(&seed, 1, ITEMS);
+        const int64_t grain = random_between(&seed, 1, 4);
+        const int parts = (int)random_between(&seed, 1, 9);
+        double before[ITEMS + 1] = {0};
+        double weights[ITEMS];
+        for (int64_t i = 0; i < items; i++) {
+            weights[i] = 1 + 99 * pow(random_fraction(&seed), 3) * (double)i / (double)items;
+            before[i + 1] = before[i] + weights[i];
+        }
+        struct ruler *ruler = ruler_create(weights, items, grain);
+        int64_t next = 0;
+        for (int part = 0; part < parts; part++) {
+            const struct range range = ruler_part(ruler, (struct range){0, items}, part, parts);
+            assert_true(range.first == next && (next == items || next % grain == 0));
+            next += range.count;
+            ASSERT_NEAR(before[next], before[items] * (part + 1) / parts, 100.0 * (double)grain);
+        }
+        assert_int_equal(next, items);
+        free(ruler);
+    }
+}
+
+TEST_MAIN(cmocka_unit_test(parts_by_weight_are_within_a_grain_of_equal),
+          cmocka_unit_test(shares_follow_speeds),
           cmocka_unit_test(a_device_that_starts_too_late_gets_nothing),
           cmocka_unit_test(items_that_do_not_fit_are_refused),
           cmocka_unit_test(random_splits_own_each_item_once_within_memory_and_cannot_be_bettered),

@@ -107,6 +107,28 @@ TEST(a_loop_is_checked_again_as_its_data_changes)
     assert_int_equal(done, 99);
 }
 
+TEST(a_gather_may_read_only_what_is_listed)
+{
+    static int64_t starts[ITEMS + 1];
+    static yoke_stretch stretches[ITEMS];
+    for (int listed = 1; listed >= 0; listed--) {
+        yoke_domain *domain = NULL;
+        start("static", (yoke_domain_spec){.count = 1});
+        for (int64_t i = 0; i < ITEMS; i++) {
+            starts[i + 1] = i + 1;
+            stretches[i] = (yoke_stretch){8 * (ITEMS - 1 - i), listed || i != 77 ? 8 : 0};
+        }
+        ASSERT_OK(yoke_domain_create(runtime, &(yoke_domain_spec){.count = ITEMS}, &domain));
+        ASSERT_OK(yoke_gathered_create(domain, sizeof(double), starts, stretches, &a));
+        ASSERT_OK(yoke_array_create(domain, sizeof(double), &b));
+        ASSERT_OK(yoke_submit(&(yoke_task){&ramp, {a}, &(struct place){0}}));
+        assert_int_equal(yoke_submit(&(yoke_task){&mirrors, {a, b}, NULL}),
+                         listed ? YOKE_OK : YOKE_ERR_RUN);
+    }
+    assert_contains(yoke_error(),
+                    "array 1, item 77 depends on items of array 0 beyond those declared; list");
+}
+
 TEST(a_gpu_that_differs_from_the_cores_is_named)
 {
     start("adaptive", (yoke_domain_spec){.count = ITEMS});
@@ -165,5 +187,6 @@ TEST(rounding_is_told_from_error_in_doubles_floats_and_integers)
 TEST_MAIN(cmocka_unit_test_teardown(sound_kernels_pass_and_their_results_are_untouched, stop),
           cmocka_unit_test_teardown(each_mistake_is_named_with_its_array_and_item, stop),
           cmocka_unit_test_teardown(a_loop_is_checked_again_as_its_data_changes, stop),
+          cmocka_unit_test_teardown(a_gather_may_read_only_what_is_listed, stop),
           cmocka_unit_test_teardown(a_gpu_that_differs_from_the_cores_is_named, stop),
           cmocka_unit_test(rounding_is_told_from_error_in_doubles_floats_and_integers))

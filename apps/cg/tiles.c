@@ -123,7 +123,7 @@ static void put_entry(const struct cg_tile *tile, double values[], int32_t at,
 void tiles_fill(const struct block *block, const struct cg_args *args, int64_t item, double scale,
                 const struct cg_tile tiles[], double words[], struct cg_entry overflow[])
 {
-    int32_t next[MOST_PANELS][CG_DEEPEST]; /* free entry of each step */
+    int32_t next[MOST_PANELS][CG_DEEPEST] = {0}; /* free entry of each step */
     for (int row = 0; row < CG_ROWS; row++) {
         uint8_t taken[MOST_PANELS] = {0};
         for (int panel = 0; row % CG_SLICE == 0 && panel < args->panels; panel++)

@@ -32,7 +32,7 @@ template <int COUNT> static __device__ void add_over_block(const double (&own)[C
 
 // Those that sum go backwards, so that each kernel begins with what the last left in the L2 cache.
 #define VECTOR_KERNEL(name, summed)                                                                \
-    static __global__ void name(const __grid_constant__ yoke_call own, cg_args args)               \
+    static __global__ void name##_rows(const __grid_constant__ yoke_call own, cg_args args)        \
     {                                                                                              \
         const yoke_call *call = &own;                                                              \
         const plan plan = name##_plan(call, &args);                                                \
@@ -47,8 +47,8 @@ template <int COUNT> static __device__ void add_over_block(const double (&own)[C
     }                                                                                              \
     CUDA_KERNEL(name)                                                                              \
     {                                                                                              \
-        name<<<(unsigned)clamp(call->count, 1, MOST_BLOCKS), CG_ROWS, 0, stream_of(call)>>>(       \
-            *call, args_of<cg_args>(call));                                                        \
+        name##_rows<<<(unsigned)clamp(call->count, 1, MOST_BLOCKS), CG_ROWS, 0,                    \
+                      stream_of(call)>>>(*call, args_of<cg_args>(call));                           \
     }
 
 EACH_VECTOR_KERNEL(VECTOR_KERNEL)

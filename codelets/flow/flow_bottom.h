@@ -1,7 +1,7 @@
 /* A V-cycle on a grid small enough for one core, or one block's shared memory.
  *
- * Before including it, define EACH_NODE(x, y, last), which runs a statement for nodes 1 to `last`
- * on both axes; and FINISH(), which waits until all of that is done. */
+ * Before including it, define EACH_NODE(last), which runs a statement for each `x` and `y` from 1
+ * to `last`; and FINISH(), which waits until all of that is done. */
 #ifndef CODELETS_FLOW_BOTTOM_H
 #define CODELETS_FLOW_BOTTOM_H
 
@@ -40,7 +40,7 @@ HOST_DEVICE int bottom_node(int level, int x, int y)
 HOST_DEVICE void bottom_smooth(struct bottom *work, const struct flow_grid *grid, int level)
 {
     for (int colour = 0; colour < 2; colour++) {
-        EACH_NODE (x, y, grid->last) {
+        EACH_NODE (grid->last) {
             const int at = bottom_node(level, x, y);
 
             if ((x + y) % 2 == colour)
@@ -71,13 +71,13 @@ HOST_DEVICE double bottom_restrict(const struct bottom *work, const struct flow_
 /** It leaves the result in `work`, as level 0. */
 HOST_DEVICE void bottom_solve(struct bottom *work, const struct flow_grid grids[], struct sheet f)
 {
-    EACH_NODE (x, y, grids->last)
+    EACH_NODE (grids->last)
         work->f[bottom_node(0, x, y)] = *node(f, x, y);
     FINISH();
     for (int level = 0; level < BOTTOM_GRIDS; level++) {
 
         bottom_smooth(work, &grids[level], level);
-        EACH_NODE (x, y, grids[level + 1].last)
+        EACH_NODE (grids[level + 1].last)
             work->f[bottom_node(level + 1, x, y)] =
                 bottom_restrict(work, &grids[level], level, x, y);
         FINISH();
@@ -85,7 +85,7 @@ HOST_DEVICE void bottom_solve(struct bottom *work, const struct flow_grid grids[
     for (int level = BOTTOM_GRIDS - 2; level >= 0; level--) {
         const struct flow_grid *grid = &grids[level];
         const struct sheet coarse = {work->psi + bottom_node(level + 1, 0, 0), BOTTOM_PITCH, 0, 0};
-        EACH_NODE (x, y, grid->last)
+        EACH_NODE (grid->last)
             work->psi[bottom_node(level, x, y)] +=
                 share(grid, x) * share(grid, y) * coarse_around(coarse, x, y);
         FINISH();

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define EACH_NODE(x, y, last)                                                                      \
+#define EACH_NODE(last)                                                                            \
     for (int y = 1; y <= (last); y++)                                                              \
         for (int x = 1; x <= (last); x++)
 #define FINISH()
@@ -37,7 +37,8 @@ static int slice_start(const yoke_call *call, int count, int slice)
     return (int)((int64_t)count * (call->slice + slice) / call->slices);
 }
 
-#define EACH_ROW(y, sheet)                                                                         \
+/* Runs a statement for each row `y` of the call's slice. */
+#define EACH_ROW(sheet)                                                                            \
     for (int y = (sheet).first + slice_start(call, (sheet).end - (sheet).first, 0),                \
              end_of_rows = (sheet).first + slice_start(call, (sheet).end - (sheet).first, 1);      \
          y < end_of_rows; y++)
@@ -48,7 +49,7 @@ CPU_KERNEL(flow_transport)
     const struct sheet f = sheet_of(call, 0, &args.grid);
     const struct sheet psi = sheet_of(call, 1, &args.grid);
     const struct sheet next = sheet_of(call, 2, &args.grid);
-    EACH_ROW (y, next) {
+    EACH_ROW (next) {
         const int end = y > 1 && y < args.grid.last ? args.grid.last : 2;
         double *out = node(next, 0, y);
 #pragma omp simd
@@ -67,7 +68,7 @@ CPU_KERNEL(flow_measure)
     const struct sheet psi = sheet_of(call, 1, &args->grid);
     struct flow_measures *measures = call->views[2].data;
     struct flow_measures own = *measures;
-    EACH_ROW (y, f)
+    EACH_ROW (f)
         for (int x = 1; is_inner(&args->grid, y) && x <= args->grid.last; x++)
             measure_node(args, node(f, x, y), node(psi, x, y), x, y, &own);
     *measures = own;
@@ -77,7 +78,7 @@ CPU_KERNEL(flow_derive)
 {
     const struct flow_args *args = call->args;
     const struct derived derived = derived_of(call, &args->grid);
-    EACH_ROW (y, derived.omega)
+    EACH_ROW (derived.omega)
         for (int x = 0; x < args->grid.pitch; x++)
             derive_node(args, &derived, x, y);
 }
@@ -132,8 +133,8 @@ static struct box near(const struct flow_grid *grid, struct box tile, int reach)
 static struct sheet load_patch(const struct flow_grid *grid, struct box tile, int reach,
                                struct sheet from, double memory[PATCH])
 {
-    const struct sheet patch = {
-        memory - ((int64_t)(tile.y - reach) * PITCH + tile.x - FLOW_SWEEP_REACH), PITCH, 0, 0};
+    struct sheet patch = {.pitch = PITCH};
+    patch.nodes = memory - ((int64_t)(tile.y - reach) * PITCH + tile.x - FLOW_SWEEP_REACH);
     const struct box inner = near(grid, tile, reach);
     const int width = tile.end_x - tile.x + 2 * reach;
     for (int y = tile.y - reach; y < tile.end_y + reach; y++) {

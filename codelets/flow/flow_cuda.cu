@@ -1,7 +1,7 @@
 #include "codelets/flow/flow_patch.cuh"
 #include "yoke_kernel.cuh"
 
-#define EACH_NODE(x, y, last)                                                                      \
+#define EACH_NODE(last)                                                                            \
     if (const int x = (int)threadIdx.x % WARP + 1, y = (int)threadIdx.x / WARP + 1;                \
         x <= (last) && y <= (last))
 #define FINISH __syncthreads
@@ -47,7 +47,7 @@ static __global__ void measure(const __grid_constant__ flow_args args, sheet f, 
                                double *measures)
 {
     const int2 at = own_node(f, MEASURED_ROWS);
-    flow_measures own = {-INFINITY, -INFINITY, -INFINITY};
+    flow_measures own = {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL};
     for (int y = at.y; y < min(at.y + MEASURED_ROWS, f.end); y++)
         if (is_inner(&args.grid, at.x) && is_inner(&args.grid, y))
             measure_node(&args, node(f, at.x, y), node(psi, at.x, y), at.x, y, &own);
@@ -148,7 +148,8 @@ struct down {
         constexpr int ROWS = Patch::ROWS;
         const flow_grid *grid = &patch.all.grid;
         patch.smooth();
-        double2 below, top;
+        double2 below;
+        double2 top;
         patch.trade(patch.psi[0], patch.psi[ROWS - 1], below, top);
         double sums[ROWS];
 #pragma unroll

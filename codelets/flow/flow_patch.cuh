@@ -133,7 +133,8 @@ template <typename Shape, bool PLAIN> struct patch {
     // COLOUR is 0 for red, 1 for black, and -1 for all nodes at once.
     template <int COLOUR> __device__ __forceinline__ void sweep()
     {
-        double2 below, top;
+        double2 below;
+        double2 top;
         trade(psi[0], psi[ROWS - 1], below, top);
 #pragma unroll
         for (int r = 0; r < ROWS; r++) {

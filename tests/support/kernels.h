@@ -98,6 +98,11 @@ YOKE_KERNEL(goes_wrong_later, yoke_no_args, YOKE_READ, YOKE_WRITE)
     OUT[i] = IN[i] >= 2000 ? IN[i + 1] : IN[i] + 30;
 }
 
+YOKE_KERNEL(mirrors, yoke_no_args, YOKE_GATHER, YOKE_WRITE)
+{
+    OUT[i] = IN[call->total - 1 - (call->first + i) - call->views[0].first];
+}
+
 YOKE_KERNEL(differs_on_gpu, struct place, YOKE_READ, YOKE_WRITE)
 {
     OUT[i] = IN[i] * (ON_GPU && call->first + i == args->item ? 1.000001 : 1);
