@@ -10,6 +10,13 @@ enum {
     OVERFLOW_EACH = 4 // entries for each thread
 };
 
+// Blocks of multiply_items on a multiprocessor. Turing's have room for no more than 1,024 threads.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+enum { RESIDENT = 4 };
+#else
+enum { RESIDENT = 5 };
+#endif
+
 // All the block's threads call it.
 template <int COUNT> static __device__ void add_over_block(const double (&own)[COUNT], double *into)
 {
@@ -90,7 +97,8 @@ static __device__ __forceinline__ double multiply(row row, const double *p)
     return sum;
 }
 
-static __global__ void __launch_bounds__(CG_ROWS, 5) multiply_items(product product, cg_args args)
+static __global__ void __launch_bounds__(CG_ROWS, RESIDENT)
+    multiply_items(product product, cg_args args)
 {
     const cg_tile *tile = product.tiles + blockIdx.x;
     const row row = row_of(product, tile, (int)threadIdx.x / WARP);
