@@ -23,6 +23,7 @@ struct queue {
     struct starpu_task_list tasks;
     int running;       /* popped and not finished */
     double booked;     /* seconds of unsplit tasks given to it and not finished */
+    unsigned searched; /* the `changes` at which it last found no task */
     double guess;      /* its speed, in cores */
     double idle_since; /* microseconds; 0 while it has work */
 };
@@ -33,6 +34,7 @@ static struct {
     atomic_int sleepers;
     atomic_int awake;    /* reasons for every worker to keep polling */
     atomic_int taken;    /* tiles in the workers' queues */
+    atomic_uint changes; /* to the queues and the costs */
     struct queue shared; /* tiles that no worker has taken yet */
     struct queue queues[STARPU_NMAXWORKERS];
 } state = {.lock = PTHREAD_MUTEX_INITIALIZER, .wake = PTHREAD_COND_INITIALIZER};
@@ -52,6 +54,7 @@ static void enqueue(struct queue *queue, struct starpu_task *task)
     starpu_task_list_push_back(&queue->tasks, task);
     state.taken += is_taken_tile(queue, task);
     queue->length++;
+    state.changes++;
 }
 
 static void dequeue(struct queue *queue, struct starpu_task *task)
@@ -59,6 +62,7 @@ static void dequeue(struct queue *queue, struct starpu_task *task)
     starpu_task_list_erase(&queue->tasks, task);
     state.taken -= is_taken_tile(queue, task);
     queue->length--;
+    state.changes++;
 }
 
 /* ---- Sleeping ---- */
@@ -313,8 +317,10 @@ static struct starpu_task *pop(unsigned context)
     struct starpu_task *task = NULL;
     if (queue->running >= POLICY_PIPELINE - 1)
         return NULL;
-    if ((queue->length > 0 || state.shared.length > 0 || state.taken > 0) &&
-        pthread_mutex_trylock(&state.lock) == 0) {
+    /* A worker that searched again and again would keep the lock from those that have work. */
+    const bool news =
+        state.changes != queue->searched && (state.shared.length > 0 || state.taken > 0);
+    if ((queue->length > 0 || news) && pthread_mutex_trylock(&state.lock) == 0) {
         if (queue->length == 0)
             take_chunk(worker);
         if (queue->length == 0)
@@ -322,6 +328,8 @@ static struct starpu_task *pop(unsigned context)
         task = next_task(queue, worker);
         if (task)
             dequeue(queue, task);
+        else
+            queue->searched = state.changes;
         pthread_mutex_unlock(&state.lock);
     }
     if (!task) {
@@ -352,7 +360,7 @@ struct starpu_sched_policy *policy_start(void)
         .policy_description = "pieces to their owners, unsplit tasks to the earliest finish",
         .worker_type = STARPU_WORKER_LIST};
     for (int worker = 0; worker < STARPU_NMAXWORKERS; worker++)
-        state.queues[worker] = (struct queue){.guess = 1};
+        state.queues[worker] = (struct queue){.searched = state.changes, .guess = 1};
     return &policy;
 }
 
@@ -389,6 +397,7 @@ void policy_done(const struct placement *placement, int worker, double seconds)
             add_timing(&placement->costs[worker],
                        fmax(seconds, 1e-7) / (placement->part > 0 ? placement->part : 1));
         state.queues[worker].booked -= placement->booked;
+        state.changes++;
         pthread_mutex_unlock(&state.lock);
     }
     state.queues[worker].running--;
