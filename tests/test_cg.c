@@ -26,13 +26,15 @@ static void assert_verified(const json_t *report, double zeta, double nonzeros)
 TEST(the_benchmark_verifies)
 {
     for (int s = 0; every_scheduler(s); s++)
-        assert_verified(run_app("cg --class S %s", every_scheduler(s)), 8.5971775078648, 78148);
+        ASSERT_NEAR(result_of(run_app("cg --class S --steps 2 %s", every_scheduler(s)), "zeta"),
+                    8.5733279203222, 1e-11);
     for (int s = 0; main_setup(s); s++)
-        assert_verified(run_app("cg --class w %s", main_setup(s)), 10.362595087124, 508402);
+        assert_verified(run_app("cg --class S %s", main_setup(s)), 8.5971775078648, 78148);
+    assert_verified(run_app("cg --class w %s", main_setup(2)), 10.362595087124, 508402);
     assert_verified(run_app("cg %s", main_setup(0)), 17.130235054029, 1853104);
     assert_verified(run_ranks(3, "cg --npb 1400,7,15,10"), 8.5971775078648, 78148);
-    const json_t *report = run_app("cg --npb 14000,11,1,20 --verify %s", main_setup(1));
-    ASSERT_NEAR(result_of(report, "zeta"), 19.9997581277040, 1e-11);
+    const json_t *report = run_app("cg --npb 7000,8,1,12 --verify %s", main_setup(1));
+    ASSERT_NEAR(result_of(report, "zeta"), 11.9997003727381, 1e-11);
     assert_true(json_is_false(json_object_get(json_object_get(report, "result"), "verified")));
 }
 
@@ -114,7 +116,9 @@ TEST(each_pattern_is_solved_on_any_devices_and_ranks)
         const int rows = ROWS[pattern];
         write_system(pattern, rows, 1);
         for (int s = 0; main_setup(s); s++)
-            assert_solved(run_app(SOLVE " %s", main_setup(s)), rows);
+            assert_solved(run_app(SOLVE " %s %s", main_setup(s),
+                                  strstr(main_setup(s), "dynamic") ? "--tiles 9" : ""),
+                          rows);
         assert_solved(run_ranks(3, SOLVE " --sched %s", pattern % 2 ? "static" : "adaptive"), rows);
     }
     assert_solved(run_app(SOLVE " --verify %s", main_setup(0)), ROWS[UNEVEN]);

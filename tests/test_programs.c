@@ -207,8 +207,8 @@ static void compare(const struct program *program)
 static void create_irregular_arrays(struct program *program, yoke_domain *domain)
 {
     const int64_t count = program->spec.count;
-    int64_t starts[MOST_ITEMS + 1];
-    yoke_stretch stretches[MOST_ITEMS * TEST_PICKS];
+    int64_t starts[MOST_ITEMS + 1] = {0};
+    yoke_stretch stretches[MOST_ITEMS * TEST_PICKS] = {0};
     for (int64_t i = 0; i <= count; i++)
         starts[i] = TEST_PICKS * i;
     for (int64_t s = 0; s < starts[count]; s++)

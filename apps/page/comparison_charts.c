@@ -130,8 +130,11 @@ void put_comparison(FILE *page, const json_t *summary)
     html(page, "<p class=lead>%s under %zu schedulers</p>\n", text_at(summary, "app"),
          json_array_size(runs));
     put_findings(page, summary);
-    html(page, "<h3>Schedulers: medians of %zu runs, with their spread</h3>\n",
-         json_array_size(member(json_array_get(runs, 0), "reports")));
+    const size_t repeats = json_array_size(member(json_array_get(runs, 0), "reports"));
+    if (repeats == 1)
+        html(page, "<h3>Schedulers: one run of each</h3>\n");
+    else
+        html(page, "<h3>Schedulers: medians of %zu runs, with their spread</h3>\n", repeats);
     put_rates(page, runs, text_at(summary, "unit"));
     put_sweep(page, summary, adaptive);
     EACH (entry, runs) {

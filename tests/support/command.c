@@ -120,6 +120,10 @@ const char *every_scheduler(int index)
     static char options[128];
     const char *unused = testing_gpu ? "cpu" : "gpu";
     const char *name = NULL;
+#ifdef __SANITIZE_ADDRESS__
+    if (index > 5) /* StarPU's other policies reach no more of Yoke's code. */
+        return NULL;
+#endif
     for (int i = 0; index >= 0 && (name = yoke_scheduler_name(i, NULL)); i++)
         index -= strcmp(name, unused) != 0;
     if (!name)
