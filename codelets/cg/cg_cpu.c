@@ -4,7 +4,10 @@
 
 #include <string.h>
 
-enum { AHEAD = 512 }; /* entries; the processor stops its own prefetching at each page */
+enum {
+    AHEAD = 512, /* entries; the processor stops its own prefetching at each page */
+    RUN = 64     /* items that pass while a panel of p stays in the cache */
+};
 
 /* The copy of the call tells the compiler that no store changes the views. */
 #define VECTOR_KERNEL(name, summed)                                                                \
@@ -123,35 +126,54 @@ static void multiply_tile(const struct product *product, const struct cg_tile *t
     }
 }
 
+/* Some of the call's items, a panel at a time. Returns their part of p.q. */
+static double multiply_items(const struct product *product, int panels, int64_t first,
+                             int64_t count, bool backwards)
+{
+    const double *p = product->p + (product->first_item + first) * CG_ROWS;
+    double *q = product->q + (product->first_item + first) * CG_ROWS;
+    memset(q, 0, (size_t)count * CG_ROWS * sizeof *q);
+    for (int64_t done = 0; done < count * panels; done++) {
+        const int64_t tile = backwards ? count * panels - 1 - done : done;
+        multiply_tile(product, &product->tiles[(first + tile % count) * panels + tile / count],
+                      q + tile % count * CG_ROWS);
+    }
+    double pq = 0;
+#pragma omp simd reduction(+ : pq)
+    for (int64_t row = 0; row < count * CG_ROWS; row++)
+        pq += p[row] * q[row];
+    return pq;
+}
+
+static double multiply_overflow(const struct product *product)
+{
+    const struct cg_entry *end = product->overflow + product->overflow_count;
+    double pq = 0;
+    for (const struct cg_entry *entry = product->overflow; entry < end;) {
+        const int32_t row = entry->row;
+        double sum = 0;
+        for (; entry < end && entry->row == row; entry++)
+            sum += entry->value * product->p[entry->column];
+        product->q[row] += sum;
+        pq += product->p[row] * sum;
+    }
+    return pq;
+}
+
 CPU_KERNEL(cg_product)
 {
     const struct cg_args *args = call->args;
     const struct product product = product_of(call);
     if (!goes_on(product.state, args))
         return;
-    /* A panel of p stays in the cache while a run of items passes. */
-    const int64_t run = args->panels > 1 ? 64 : 1;
-    const struct cg_entry *entry = product.overflow;
+    /* With one panel, the items' entries are a single stream, which is fastest forwards. */
+    const bool backwards = args->panels > 1 && goes_backwards(product.state);
+    const int64_t runs = (call->count - 1) / RUN + 1;
     double pq = 0;
-    for (int64_t first = 0; first < call->count; first += run) {
-        const int64_t end = first + run < call->count ? first + run : call->count;
-        const int64_t first_row = (call->first + first) * CG_ROWS;
-        const int64_t end_row = (call->first + end) * CG_ROWS;
-        memset(product.q + first_row, 0, (size_t)(end_row - first_row) * sizeof(double));
-        for (int panel = 0; panel < args->panels; panel++)
-            for (int64_t item = first; item < end; item++)
-                multiply_tile(&product, &product.tiles[item * args->panels + panel],
-                              product.q + (call->first + item) * CG_ROWS);
-        while (entry < product.overflow + product.overflow_count && entry->row < end_row) {
-            const int32_t row = entry->row;
-            double sum = 0;
-            for (; entry < product.overflow + product.overflow_count && entry->row == row; entry++)
-                sum += entry->value * product.p[entry->column];
-            product.q[row] += sum;
-        }
-#pragma omp simd reduction(+ : pq)
-        for (int64_t row = first_row; row < end_row; row++)
-            pq += product.p[row] * product.q[row];
+    for (int64_t run = 0; run < runs; run++) {
+        const int64_t first = RUN * (backwards ? runs - 1 - run : run);
+        pq += multiply_items(&product, args->panels, first,
+                             call->count - first < RUN ? call->count - first : RUN, backwards);
     }
-    *product.pq += pq;
+    *product.pq += pq + multiply_overflow(&product);
 }

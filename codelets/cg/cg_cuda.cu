@@ -117,19 +117,21 @@ static __global__ void __launch_bounds__(CG_ROWS, RESIDENT)
 static __device__ __forceinline__ double
 multiply_slices(const product &product, int panels, int panel, int first, int end, const double *p)
 {
-    const auto load = [&](int slice) {
-        slice = min(slice, end - 1);
+    const bool backwards = goes_backwards(product.state);
+    const auto slice_at = [&](int turn) { return backwards ? end - 1 - turn : first + turn; };
+    const auto load = [&](int turn) {
+        const int slice = slice_at(min(turn, end - first - 1));
         return row_of(product, product.tiles + (int64_t)(slice / CG_SLICES) * panels + panel,
                       slice % CG_SLICES);
     };
     double pq = 0;
-    int slice = first + (int)threadIdx.x / WARP;
-    for (row next = load(slice); slice < end; slice += PANEL_THREADS / WARP) {
+    int turn = (int)threadIdx.x / WARP;
+    for (row next = load(turn); turn < end - first; turn += PANEL_THREADS / WARP) {
         const row row = next;
         const int64_t own =
-            product.first_item * CG_ROWS + (int64_t)slice * CG_SLICE + threadIdx.x % WARP;
+            product.first_item * CG_ROWS + (int64_t)slice_at(turn) * CG_SLICE + threadIdx.x % WARP;
         const double own_p = product.p[own];
-        next = load(slice + PANEL_THREADS / WARP);
+        next = load(turn + PANEL_THREADS / WARP);
         const double q = multiply<uint16_t>(row, p);
         atomicAdd(product.q + own, q);
         pq += own_p * q;

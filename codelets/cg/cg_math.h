@@ -40,6 +40,12 @@ HOST_DEVICE bool goes_on(const struct cg_state *state, const struct cg_args *arg
     return state->rr > args->target;
 }
 
+/** Every other product takes the matrix from its end, which the one before left in the caches. */
+HOST_DEVICE bool goes_backwards(const struct cg_state *state)
+{
+    return (int64_t)state->iterations % 2;
+}
+
 HOST_DEVICE struct plan plain_plan(const struct cg_args *args)
 {
     const struct plan plan = {true, args->jacobi, 0, 0, {0, 0, 0}};
