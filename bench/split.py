@@ -117,14 +117,15 @@ def steady_rate(report: Report) -> float:
 
 def print_table(contenders: list[Contender]) -> None:
     unit = contenders[0].reports[0]["rate"]["unit"]
-    print(f"{'G ' + unit:18}   median    least     most 2nd half  seconds on cores runs")
+    scale, unit = (1, unit) if unit == "Mop/s" else (1e9, f"G {unit}")
+    print(f"{unit:18}   median    least     most 2nd half  seconds on cores runs")
     for contender in contenders:
         reports = contender.reports
         steady = statistics.median(map(steady_rate, reports))
         rates = (*contender.entry["rate"].values(), steady)
         seconds = contender.entry["seconds"]["median"]
         share = statistics.median(map(cpu_share, reports))
-        columns = "".join(f"{rate / 1e9:9.5g}" for rate in rates)
+        columns = "".join(f"{rate / scale:9.5g}" for rate in rates)
         print(f"{contender.name:18}{columns}{seconds:9.2f}{share:9.1%}{len(reports):5}")
 
 

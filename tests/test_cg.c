@@ -237,6 +237,11 @@ TEST(what_cannot_be_solved_is_refused_with_the_cause)
     }
     assert_int_equal(shell("$YOKE cg a.mtx --max-iterations 3 --output x.mtx"), 1);
     assert_one_line("no convergence in 3 iterations");
+    /* Its rows sum to 0 but for rounding, which decides how that shows. */
+    write_file(
+        "a.mtx",
+        "%%MatrixMarket matrix array real symmetric\n3 3\n0.3\n-0.1\n-0.2\n0.8\n-0.7\n0.9\n");
+    assert_in_range(shell("$YOKE cg a.mtx --output x.mtx --sched cpu"), 1, 2);
     assert_string_equal(read_file("x.mtx"), "kept");
 }
 
