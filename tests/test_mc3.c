@@ -76,7 +76,7 @@ TEST(commands_may_be_abbreviated_and_link_as_in_mrbayes)
         "4-6; inc 5;\n"
         "ls app=(1) nst=mix ra=g; ls app=(2) nst=2 ra=invg; ls app=(3) nst=6 ra=gam ngammac=5;\n"
         "unl stat=(3); pr ratep=var; showmodel; mcmcp ng=200 nch=2 savebr=yes;\n"
-        "mcmc sample=50 nr=1 file=o; sumt cont=allc conf=simple; quit; nonsense;");
+        "mcmc seed=1 sample=50 nr=1 file=o; sumt cont=allc conf=simple; quit; nonsense;");
     const json_t *report = run_app("mc3 s.nex");
     assert_int_equal(parameter_of(report, "partitions"), 3);
     assert_contains(
@@ -139,9 +139,10 @@ TEST(an_earlier_analysis_is_replaced_only_when_asked)
                      2);
     assert_one_line("there is no checkpoint");
     assert_int_equal(shell("for f in d.fa.*; do cmp $f kept/$f || exit; done"), 0);
-    write_script("set nowarn=yes; mcmc ngen=10;");
+    write_script("set nowarn=yes; mcmc ngen=10 samplefreq=5;");
     run_app("mc3 s.nex");
-    assert_int_equal(shell("cmp d.fa.run1.p kept/d.fa.run1.p"), 1);
+    assert_int_equal(shell("cut -f1 d.fa.run1.p | tail -n +2"), 0);
+    assert_string_equal(read_file("out"), "Gen\n0\n5\n10\n");
 }
 
 TEST(a_second_run_on_one_prefix_is_refused_and_a_signal_saves)
