@@ -1,5 +1,4 @@
-/* yoke cg and yoke vorticity against direct solutions and Ghia's tables, in $YOKE_REFERENCE_DATA.
- */
+/* cg and vorticity against direct solutions and Ghia's tables, in $YOKE_REFERENCE_DATA. */
 #include "tests/support/command.h"
 
 #include <limits.h>

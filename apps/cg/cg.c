@@ -47,9 +47,11 @@ static error_t parse_npb(const char *text, struct npb *npb)
         return OPTION_ERROR("--npb takes NA,NONZER,NITER,SHIFT, not '%s'", text);
     if (option_integer("--npb's NA", words[0], 1, MOST_ROWS, &npb->rows))
         return EINVAL;
-    return option_integer("--npb's NONZER", words[1], 1, npb->rows < MOST_NONZER ? npb->rows : MOST_NONZER, &npb->nonzer)
-               ?: option_integer("--npb's NITER", words[2], 1, MOST_STEPS, &npb->iterations)
-               ?: option_number("--npb's SHIFT", words[3], -1e100, &npb->shift);
+    const int64_t most_nonzer = npb->rows < MOST_NONZER ? npb->rows : MOST_NONZER;
+    if (option_integer("--npb's NONZER", words[1], 1, most_nonzer, &npb->nonzer) ||
+        option_integer("--npb's NITER", words[2], 1, MOST_STEPS, &npb->iterations))
+        return EINVAL;
+    return option_number("--npb's SHIFT", words[3], -1e100, &npb->shift);
 }
 
 static error_t parse(int key, char *text, struct argp_state *state)

@@ -1,5 +1,4 @@
-/* The source is read twice: once for the items' sizes, and once to lay them out, a few at a time.
- */
+/* The source is read twice: for the items' sizes, then to lay them out a few at a time. */
 #include "apps/cg/matrix.h"
 
 #include "apps/cg/tiles.h"

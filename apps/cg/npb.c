@@ -1,5 +1,4 @@
-/* The benchmark estimates an eigenvalue by inverse iteration, with 25 steps of CG for each solve.
- */
+/* The benchmark estimates an eigenvalue by inverse iteration, with 25 CG steps a solve. */
 #include "apps/cg/npb.h"
 
 #include "apps/cg/solver.h"
