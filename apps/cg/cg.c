@@ -81,10 +81,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
         request->output = text;
         return 0;
     case ARGP_KEY_ARG:
-        if (request->matrix)
-            return ARGP_ERR_UNKNOWN;
-        request->matrix = text;
-        return 0;
+        return option_file(text, &request->matrix);
     default:
         return ARGP_ERR_UNKNOWN;
     }

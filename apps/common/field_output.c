@@ -9,13 +9,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-error_t field_output_option(struct field_output *output, const char *path)
+error_t field_output_option(struct field_output *output, const char *path, const char **table)
 {
     const char *ending = strrchr(path, '.') ?: "";
-    const bool picture = strcasecmp(ending, ".png") == 0;
-    if (!picture && strcasecmp(ending, ".vti") != 0)
-        return OPTION_ERROR("--output takes a name that ends in .vti or .png, not '%s'", path);
-    const char **slot = picture ? &output->picture : &output->volume;
+    const char **slot = NULL;
+    if (strcasecmp(ending, ".vti") == 0)
+        slot = &output->volume;
+    else if (strcasecmp(ending, ".png") == 0)
+        slot = &output->picture;
+    else if (strcasecmp(ending, ".csv") == 0)
+        slot = table;
+    if (!slot)
+        return OPTION_ERROR("--output takes a name that ends in %s, not '%s'",
+                            table ? ".vti, .png or .csv" : ".vti or .png", path);
     if (*slot)
         return OPTION_ERROR("--output takes one %s file, not both %s and %s", ending, *slot, path);
     *slot = path;

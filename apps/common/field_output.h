@@ -14,8 +14,9 @@ struct field_output {
     const char *volume, *picture;
 };
 
-/** The parser of --output. */
-error_t field_output_option(struct field_output *output, const char *path);
+/** The parser of --output. An app that writes a .csv file too gives its place as `table`; others
+ * give NULL. */
+error_t field_output_option(struct field_output *output, const char *path, const char **table);
 
 /** Before the run: see run_claim(). */
 yoke_status field_output_claim(const struct field_output *output, struct run *run);

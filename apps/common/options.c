@@ -89,6 +89,14 @@ error_t option_choice(const char *name, const char *text, const char *const word
     return OPTION_ERROR("%s is %s, not '%s'", name, list, text);
 }
 
+error_t option_file(const char *text, const char **out)
+{
+    if (*out)
+        return ARGP_ERR_UNKNOWN;
+    *out = text;
+    return 0;
+}
+
 error_t option_precision(const char *text, enum precision *out)
 {
     int choice = 0;

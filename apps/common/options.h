@@ -33,6 +33,9 @@ error_t option_number(const char *name, const char *text, double least, double *
 /** The number of one of `words`, which end with NULL. */
 error_t option_choice(const char *name, const char *text, const char *const words[], int *out);
 
+/** A command's one argument that is no option. A second is left to be refused as unexpected. */
+error_t option_file(const char *text, const char **out);
+
 error_t option_precision(const char *text, enum precision *out);
 const char *precision_name(enum precision precision);
 

@@ -31,10 +31,11 @@ void progress_show(struct progress *progress, const char *app, struct milestone 
     progress->shown = now.clock;
     const double step_seconds = (now.clock - first.clock) / (double)(now.step - first.step);
     char line[128];
-    snprintf(line, sizeof line, "%s: step %" PRId64 " of %" PRId64 " (%.0f%%), %.0f s left", app,
-             now.step, total, 100.0 * (double)now.step / (double)total,
-             step_seconds * (double)(total - now.step));
     if (total == UNKNOWN_STEPS)
         snprintf(line, sizeof line, "%s: step %" PRId64, app, now.step);
+    else
+        snprintf(line, sizeof line, "%s: step %" PRId64 " of %" PRId64 " (%.0f%%), %.0f s left",
+                 app, now.step, total, 100.0 * (double)now.step / (double)total,
+                 step_seconds * (double)(total - now.step));
     guard_show_progress(line);
 }

@@ -116,10 +116,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
                              (const char *const[]){"either", "runs", "patterns", NULL},
                              &mc3->divide);
     case ARGP_KEY_ARG:
-        if (mc3->input)
-            return ARGP_ERR_UNKNOWN;
-        mc3->input = text;
-        return 0;
+        return option_file(text, &mc3->input);
     default:
         return ARGP_ERR_UNKNOWN;
     }

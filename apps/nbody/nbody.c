@@ -69,10 +69,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
         nbody->output = text;
         return 0;
     case ARGP_KEY_ARG:
-        if (nbody->input)
-            return ARGP_ERR_UNKNOWN;
-        nbody->input = text;
-        return 0;
+        return option_file(text, &nbody->input);
     default:
         return ARGP_ERR_UNKNOWN;
     }

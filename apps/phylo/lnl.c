@@ -77,10 +77,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
             return EINVAL;
         return values->pinvar >= 1 ? OPTION_ERROR("--pinvar must be under 1, not %s", text) : 0;
     case ARGP_KEY_ARG:
-        if (lnl->alignment_path)
-            return ARGP_ERR_UNKNOWN;
-        lnl->alignment_path = text;
-        return 0;
+        return option_file(text, &lnl->alignment_path);
     default:
         return ARGP_ERR_UNKNOWN;
     }

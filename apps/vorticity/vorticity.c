@@ -9,7 +9,6 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 /* The slowest flow decays at about 50 / Re, so these leave the velocities within about 1e-6. */
 static const double STEADY_CHANGE = 1e-4, STEADY_POISSON = 1e-6;
@@ -44,21 +43,6 @@ static const struct argp_option OPTIONS[] = {
      0},
     {0}};
 
-static error_t parse_output(struct vorticity *job, const char *path)
-{
-    const char *ending = strrchr(path, '.') ?: "";
-    if (strcasecmp(ending, ".png") == 0 || strcasecmp(ending, ".vti") == 0)
-        return field_output_option(&job->output, path);
-    if (strcasecmp(ending, ".csv") != 0)
-        return OPTION_ERROR("--output takes a name that ends in .vti, .png or .csv, not '%s'",
-                            path);
-    if (job->profiles)
-        return OPTION_ERROR("--output takes one .csv file, not both %s and %s", job->profiles,
-                            path);
-    job->profiles = path;
-    return 0;
-}
-
 static error_t parse(int key, char *text, struct argp_state *state)
 {
     struct vorticity *job = state->input;
@@ -84,7 +68,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case KEY_SWEEPS:
         return option_integer("--sweeps", text, 1, MOST_SWEEPS, &recipe->sweeps);
     case KEY_OUTPUT:
-        return parse_output(job, text);
+        return field_output_option(&job->output, text, &job->profiles);
     default:
         return ARGP_ERR_UNKNOWN;
     }
