@@ -2,6 +2,7 @@
 #include "runtime/engine.h"
 #include "runtime/gather.h"
 #include "runtime/layout.h"
+#include "sched/policy.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,7 +36,9 @@ struct place array_use(yoke_array *array, int part, int64_t item, enum zone zone
     const bool apart = held->edges && !domain_is_lone(domain);
     if (apart && zone & ZONE_EDGES)
         job_use(domain->runtime, held->edges, mode);
-    if (!apart || zone & ZONE_INTERIOR)
+    if (!held->data)
+        domain->runtime->draft.line = &domain->lines[part];
+    else if (!apart || zone & ZONE_INTERIOR)
         job_use(domain->runtime, held->data, mode);
     return (struct place){.slab = held->slab.base,
                           .offset = array->store.skew - held->slab.origin + offset_of(array, item)};
@@ -95,6 +98,8 @@ static void register_part(yoke_array *array, int index)
     }
     const struct range all = array_slab_bytes(array, (struct range){0, domain->spec.count});
     part->slab = slab_describe(&domain->runtime->devices[index], (size_t)(all.first + all.count));
+    if (domain->runtime->devices[index].info.gpu)
+        return;
     starpu_void_data_register(&part->data);
     if (domain->spec.halo > 0)
         starpu_void_data_register(&part->edges);

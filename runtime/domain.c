@@ -4,6 +4,7 @@
 
 #include "runtime/pacer.h"
 #include "runtime/recall.h"
+#include "sched/policy.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -122,7 +123,8 @@ static bool make_parts(yoke_domain *domain, const double weights[])
     domain->part_count = domain->tiled ? tiles ?: 1 : domain->runtime->device_count;
     domain->cut = calloc((size_t)domain->part_count, sizeof *domain->cut);
     domain->grains = calloc((size_t)domain->part_count, sizeof *domain->grains);
-    if (!domain->cut || !domain->grains)
+    domain->lines = calloc((size_t)domain->part_count, sizeof *domain->lines);
+    if (!domain->cut || !domain->grains || !domain->lines)
         return false;
     size_tiles(domain, grains, tiles);
     if (domain->spec.whole)
@@ -216,6 +218,7 @@ static void destroy(yoke_domain *domain)
     spread_close(&domain->spread);
     free(domain->ruler);
     free(domain->cut);
+    free(domain->lines);
     free(domain->grains);
     free(domain);
 }

@@ -20,7 +20,8 @@ enum zone { ZONE_EDGES = 1, ZONE_INTERIOR = 2, ZONE_ALL = 3 };
 /** One array in one part. */
 struct part {
     struct slab slab;
-    /** A tile with room for its halos; or, for a slab, an empty handle that orders its jobs. */
+    /** A tile with room for its halos; or, for a team's slab, an empty handle that orders its jobs.
+     */
     starpu_data_handle_t data;
     starpu_data_handle_t edges;    /**< orders jobs on a slab's edges apart from the rest */
     starpu_data_handle_t faces[2]; /**< copies of the edges, for the neighbours */
@@ -81,8 +82,9 @@ struct yoke_domain {
     int pieces;  /**< parts that are not empty */
     int slivers; /**< small tiles at the start, one for each team */
     struct range *cut;
-    int64_t *grains;  /**< the cut, as the balancer counts */
-    struct trip trip; /**< of a GPU that has it all and must spill; else of depth 0 */
+    struct line *lines; /**< for each part; a GPU's orders the jobs on its slabs */
+    int64_t *grains;    /**< the cut, as the balancer counts */
+    struct trip trip;   /**< of a GPU that has it all and must spill; else of depth 0 */
     struct pacer *pacer;
 };
 

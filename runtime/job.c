@@ -36,6 +36,7 @@ void job_begin(yoke_runtime *runtime, struct job_spec spec)
 {
     struct draft *draft = &runtime->draft;
     draft->spec = spec;
+    draft->line = NULL;
     draft->trip = (struct trip){0};
     draft->op_count = draft->buffer_count = 0;
 }
@@ -243,7 +244,8 @@ static struct starpu_task *make_task(yoke_runtime *runtime, int64_t loops)
                                       .costs = kernel->costs,
                                       .cheap = !spec->codelet,
                                       .part = spec->part,
-                                      .prober = spec->prober ? spec->prober->worker->id : -1},
+                                      .prober = spec->prober ? spec->prober->worker->id : -1,
+                                      .line = draft->line},
                         .runtime = runtime,
                         .tally = spec->tally,
                         .name = name_of(draft),
@@ -278,7 +280,7 @@ void job_submit(yoke_runtime *runtime, int64_t loops)
         runtime_fail(runtime, "out of memory");
         return;
     }
-    const struct job *job = task->cl_arg;
+    struct job *job = task->cl_arg;
     pthread_mutex_lock(&runtime->lock);
     const bool far_ahead = ++runtime->pending >= MOST_PENDING;
     if (job->tally)

@@ -10,6 +10,7 @@
 #include <starpu.h>
 
 struct device;
+struct line;
 
 /** The totals of a group of jobs. The runtime's lock guards them. */
 struct tally {
@@ -32,7 +33,7 @@ struct job_spec {
 
 struct draft {
     struct job_spec spec;
-
+    struct line *line; /**< of the GPU's piece that it touches; or NULL */
     struct trip trip;
     struct op *ops;
     int op_count, op_room;

@@ -256,11 +256,25 @@ static void lower_edges_first(const struct piece *piece)
     submit(piece);
 }
 
+/* It is enough that one side of a cut sends its face early: it then has a whole task's time to
+ * answer the other's. A team does that, because a second job costs a GPU more. */
+static bool is_among_teams(const struct piece *piece)
+{
+    const struct device *devices = piece->domain->runtime->devices;
+    bool among = devices[piece->part].info.gpu;
+    for (enum side side = LOW; side <= HIGH; side++) {
+        const int other = domain_neighbour(piece->domain, piece->part, side);
+        among &= other == NO_NEIGHBOUR || (other >= 0 && !devices[other].info.gpu);
+    }
+    return among;
+}
+
 static bool gains_from_edges(const struct piece *piece)
 {
     const yoke_domain *domain = piece->domain;
     if (domain->tiled || domain_is_lone(domain) || uses(piece, YOKE_PAIRS) ||
-        uses(piece, YOKE_GATHER) || domain->cut[piece->part].count <= 2 * domain->spec.halo)
+        uses(piece, YOKE_GATHER) || domain->cut[piece->part].count <= 2 * domain->spec.halo ||
+        is_among_teams(piece))
         return false;
     bool faces = uses(piece, YOKE_HALO);
     for (int a = 0; a < piece->array_count; a++) {

@@ -2,6 +2,7 @@
 
 #include "runtime/capacity.h"
 #include "runtime/recall.h"
+#include "sched/policy.h"
 
 #include <stdlib.h>
 
@@ -246,6 +247,18 @@ static yoke_status find_learner(struct pacer *pacer, enum scope scope, const str
     return YOKE_OK;
 }
 
+/* Unsplit tasks that a device has not run are expected to go as its pieces do. */
+static void revise_guesses(const yoke_runtime *runtime, const struct learner *learner)
+{
+    const double first = balancer_item_seconds(learner->balancer, 0);
+    for (int d = 1; first > 0 && d < runtime->device_count; d++) {
+        const double seconds = balancer_item_seconds(learner->balancer, d);
+        if (seconds > 0)
+            policy_guess(runtime->devices[d].worker->id,
+                         runtime->devices[0].guess * first / seconds);
+    }
+}
+
 static yoke_status rebalance(struct pacer *pacer, enum scope scope, struct learner *learner,
                              const struct demand *demand)
 {
@@ -263,9 +276,10 @@ static yoke_status rebalance(struct pacer *pacer, enum scope scope, struct learn
     int64_t grains[MOST_DEVICES];
     if (scope == AMONG_RANKS && rebalance_ranks(domain, learners, learner, demand))
         return move(pacer, scope, learner, demand, domain->spread.proposed);
-    if (scope == AMONG_DEVICES && rebalance_devices(domain, learners, learner, demand, grains))
-        return move(pacer, scope, learner, demand, grains);
-    return YOKE_OK;
+    if (scope == AMONG_RANKS || !rebalance_devices(domain, learners, learner, demand, grains))
+        return YOKE_OK;
+    revise_guesses(domain->runtime, learner);
+    return move(pacer, scope, learner, demand, grains);
 }
 
 /* ---- Admitting ---- */

@@ -65,6 +65,27 @@ static void dequeue(struct queue *queue, struct starpu_task *task)
     state.changes++;
 }
 
+static void enqueue_in_turn(struct queue *queue, struct line *line, struct starpu_task *task)
+{
+    struct starpu_task *before = starpu_task_list_back(&line->early);
+    while (before && placement_of(before)->turn > placement_of(task)->turn)
+        before = before->prev;
+    if (!before)
+        starpu_task_list_push_front(&line->early, task);
+    else if (!before->next)
+        starpu_task_list_push_back(&line->early, task);
+    else {
+        task->prev = before;
+        task->next = before->next;
+        before->next->prev = task;
+        before->next = task;
+    }
+    for (; (task = starpu_task_list_front(&line->early)) &&
+           placement_of(task)->turn == line->admitted;
+         line->admitted++)
+        enqueue(queue, starpu_task_list_pop_front(&line->early));
+}
+
 /* ---- Sleeping ---- */
 
 bool policy_idle(int worker)
@@ -293,9 +314,21 @@ static int push(struct starpu_task *task)
     }
     pthread_mutex_lock(&state.lock);
     starpu_push_task_end(task);
-    enqueue(worker >= 0 ? &state.queues[worker] : &state.shared, task);
+    if (placement->line)
+        enqueue_in_turn(&state.queues[worker], placement->line, task);
+    else
+        enqueue(worker >= 0 ? &state.queues[worker] : &state.shared, task);
     pthread_mutex_unlock(&state.lock);
     return 0;
+}
+
+static bool is_first_in_line(const struct starpu_task *task)
+{
+    const struct line *line = placement_of(task)->line;
+    for (const struct starpu_task *ahead = task->prev; line && ahead; ahead = ahead->prev)
+        if (placement_of(ahead)->line == line)
+            return false;
+    return true;
 }
 
 /* The oldest task that can start at once. A GPU waits for no other's inputs while it has work. */
@@ -304,7 +337,7 @@ static struct starpu_task *next_task(struct queue *queue, int worker)
     struct starpu_task *oldest = starpu_task_list_begin(&queue->tasks);
     struct starpu_task *task = queue->length > 1 ? oldest : NULL;
     for (int seen = 0; task && seen < LOOKAHEAD; seen++, task = starpu_task_list_next(task))
-        if (inputs_present(task, worker))
+        if (is_first_in_line(task) && inputs_present(task, worker))
             return task;
     return oldest;
 }
@@ -366,7 +399,9 @@ struct starpu_sched_policy *policy_start(void)
 
 void policy_guess(int worker, double cores)
 {
+    pthread_mutex_lock(&state.lock);
     state.queues[worker].guess = cores;
+    pthread_mutex_unlock(&state.lock);
 }
 
 static struct queue *queue_expecting(const struct placement *placement)
@@ -374,8 +409,10 @@ static struct queue *queue_expecting(const struct placement *placement)
     return placement->worker >= 0 ? &state.queues[placement->worker] : &state.shared;
 }
 
-void policy_expect(const struct placement *placement)
+void policy_expect(struct placement *placement)
 {
+    if (placement->line)
+        placement->turn = placement->line->joined++;
     if (queue_expecting(placement)->expected++ == 0)
         wake_sleepers();
 }

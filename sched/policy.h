@@ -20,6 +20,14 @@ struct cost {
     int timed;
 };
 
+/** Tasks that a GPU takes in the order of their submission. Its stream keeps that order, so one can
+ *  be launched before the last has ended, which StarPU's dependencies would not allow. It starts as
+ *  all zero. */
+struct line {
+    int64_t joined, admitted;
+    struct starpu_task_list early; /**< ready before their turn, in order */
+};
+
 /** Every task's `cl_arg` starts with this. */
 struct placement {
     int worker;         /**< the owner, or one of PLACE_* */
@@ -27,8 +35,10 @@ struct placement {
     bool cheap;         /**< it can be tried at once on any kind of worker */
     /** If positive, the tile is this part of a full one, and teams are timed on slivers first. */
     double part;
-    int prober; /**< the worker whose sliver it is, or -1 */
+    int prober;        /**< the worker whose sliver it is, or -1 */
+    struct line *line; /**< or NULL */
     /* The policy's own: */
+    int64_t turn;
     double booked;
     bool fetching;
 };
@@ -40,7 +50,7 @@ struct starpu_sched_policy *policy_start(void);
 void policy_guess(int worker, double cores);
 
 /** Call before submitting a task. */
-void policy_expect(const struct placement *placement);
+void policy_expect(struct placement *placement);
 
 /** Call on the worker when it has finished a task. */
 void policy_done(const struct placement *placement, int worker, double seconds);

@@ -17,8 +17,11 @@ HOST_DEVICE void advance(const yoke_call *call, bool full, bool stream)
 {
     const struct calcium_args args = *(const struct calcium_args *)call->args;
     const struct views views = views_of(call);
-    const int64_t bands = (args.pitch - 1) / BAND + 1;
     const int64_t groups = args.pitch / CALCIUM_ALIGNMENT;
+    /* A piece's edge is one plane, which must still give every thread some slices. */
+    const int64_t cached = (args.pitch - 1) / BAND + 1;
+    const int64_t shared = (call->slices / 4 - 1) / call->count + 1;
+    const int64_t bands = cached > shared ? cached : shared;
     const int64_t end = slice_start(call, call->slice + 1, bands * call->count);
     for (int64_t part = slice_start(call, call->slice, bands * call->count); part < end; part++) {
         const int64_t item = part % call->count;
