@@ -16,6 +16,7 @@ static const double LEAST_GAIN = 0.003;
 static const double GAIN_TO_STAY_SHARED = 0.003; /* over the best single device */
 static const double GAIN_TO_START_SHARING = 0.01;
 static const double LARGE_GAIN = 0.1;
+static const double SMALL_OVERHEAD = 0.06; /* of a shared step */
 enum { EAGER_MOVES = 3 }; /* after the start or a large gain, while the estimates still improve */
 
 struct device {
@@ -302,6 +303,16 @@ static double move_cost(const struct balancer *balancer, const struct outlook *o
            outlook->item_seconds * (double)cut_distance(balancer->count, outlook->items, to);
 }
 
+/* A shared step's overhead, if it is small, may be only the lateness of a piece that is about to
+ * shrink. The deficit will show if it is not. */
+static double excused_overhead(const struct balancer *balancer, double step)
+{
+    const double overhead = balancer->sharing.value;
+    return overhead < SMALL_OVERHEAD * step && balancer->deficit < balancer->allowance / 2
+               ? overhead
+               : 0;
+}
+
 /* Put the best known division in `out`, and return its step time; infinite if there is none. */
 static double best_division(struct balancer *balancer, bool sharing_now, int64_t out[])
 {
@@ -311,7 +322,9 @@ static double best_division(struct balancer *balancer, bool sharing_now, int64_t
         sole_owner(balancer, out) < 0)
         best = step_shared(balancer, out, 0);
 
-    const double to_beat = best * (1 + (sharing_now ? GAIN_TO_STAY_SHARED : GAIN_TO_START_SHARING));
+    const double excused = sharing_now ? excused_overhead(balancer, best) : 0;
+    const double gain = sharing_now && excused == 0 ? GAIN_TO_STAY_SHARED : GAIN_TO_START_SHARING;
+    const double to_beat = (best - excused) * (1 + gain);
     const int single = best_single(balancer, true);
     if (single < 0 || step_alone(balancer, single) >= to_beat)
         return best;
@@ -404,10 +417,13 @@ static bool afford(struct balancer *balancer, const struct outlook *outlook, con
  * item has no sliver. */
 static bool try_alone(struct balancer *balancer, const struct outlook *outlook, int64_t out[])
 {
-    const double now = balancer_step_seconds(balancer, outlook->items);
+    const double step = balancer_step_seconds(balancer, outlook->items);
+    const double excused =
+        sole_owner(balancer, outlook->items) < 0 ? excused_overhead(balancer, step) : 0;
+    const double now = step - excused;
+    const double overhead = fmax(CALL_OVERHEAD, balancer->sharing.value - excused);
     for (int d = 0; d < balancer->count; d++) {
         const struct device *device = &balancer->devices[d];
-        const double overhead = fmax(CALL_OVERHEAD, balancer->sharing.value);
         const double at_best = (device->speed.seconds.value - overhead) * (double)balancer->total /
                                device->speed.items;
         const bool promising = device->shared ? at_best < now * (1 - GAIN_TO_START_SHARING)

@@ -194,8 +194,9 @@ static void finish(void *argument)
     runtime_count_down(runtime, &runtime->pending);
     struct tally *tally = job->tally;
     if (tally) {
-        /* The program's own steps take as long under any cut. */
-        tally->busy[d] += work > 0 || job->name == COPY ? end - start : 0;
+        /* The program's own steps and unsplit tasks take as long under any cut. */
+        const bool unsplit = job->placement.worker == PLACE_EARLIEST && job->name != COPY;
+        tally->busy[d] += !unsplit && (work > 0 || job->name == COPY) ? end - start : 0;
         tally->effort += job->effort;
         tally->first_start = fmin(tally->first_start, start);
         tally->last_end = fmax(tally->last_end, end);

@@ -243,6 +243,17 @@ TEST(a_small_helper_that_often_stalls_is_dropped)
     ASSERT_NEAR(machine.clock / (200 * alone), 1, 0.02);
 }
 
+TEST(a_small_helper_outlasts_an_overhead_that_passes)
+{
+    two_devices(200, (struct device){.rate = 5200}, (struct device){.rate = 185000});
+    machine.sharing = 50e-6;
+    for (int left = 1500; left > 0; left--) {
+        machine.sharing *= left > 1490;
+        epoch(left, 1);
+    }
+    assert_in_range(machine.items[0], 4, 5);
+}
+
 TEST(the_edge_of_a_cache_causes_no_oscillation)
 {
     two_devices(10000, (struct device){1e5, 0, 3000, 12}, (struct device){.rate = 1e5});
@@ -312,6 +323,7 @@ TEST_MAIN(cmocka_unit_test(one_item_goes_to_the_faster_device_whatever_the_guess
           cmocka_unit_test(one_spike_moves_nothing),
           cmocka_unit_test(a_slowdown_that_costs_less_than_the_move_is_sat_out),
           cmocka_unit_test(a_small_helper_that_often_stalls_is_dropped),
+          cmocka_unit_test(a_small_helper_outlasts_an_overhead_that_passes),
           cmocka_unit_test(the_edge_of_a_cache_causes_no_oscillation),
           cmocka_unit_test(a_move_that_cannot_repay_itself_is_not_made),
           cmocka_unit_test(a_run_of_one_second_never_loses_to_a_single_device),
