@@ -28,13 +28,15 @@ add_library(yoke_apps STATIC
   cg/tiles.c
   common/checkpoint.c common/document.c common/field.c common/field_output.c common/picture.c
   common/pool.c common/restart.c common/rows.c common/table.c common/text.c common/threads.c
+  common/vtk.c
   compare/compare.c compare/comparison.c compare/summary.c compare/sweep.c compare/tables.c
   compare/trial.c compare/words.c
   mc3/chain.c mc3/consensus.c mc3/crew.c mc3/job.c mc3/journal.c mc3/mc3.c mc3/mcmc.c
   mc3/model.c mc3/moves.c mc3/option_tables.c mc3/options.c mc3/parameter_moves.c mc3/parsimony.c
   mc3/prior.c mc3/record.c mc3/sampler.c mc3/script.c mc3/sets.c mc3/splits.c mc3/statistics.c
   mc3/sump.c mc3/sumt.c mc3/swap.c mc3/tree_moves.c mc3/walker.c
-  nbody/bodies.c nbody/nbody.c nbody/plummer.c nbody/simulate.c
+  nbody/barnes_hut.c nbody/bodies.c nbody/nbody.c nbody/pictures.c nbody/scenes.c nbody/simulate.c
+  nbody/system.c
   new/new.c
   page/comparison_charts.c page/html.c page/page.c page/run_charts.c page/verdict.c
   phylo/alignment.c phylo/formats.c phylo/gamma.c phylo/likelihood.c phylo/lnl.c phylo/newick.c

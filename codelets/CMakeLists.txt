@@ -47,6 +47,13 @@ add_codelet(gravity double mixed single)
 add_codelet(heat double single)
 add_codelet(leapfrog double single)
 add_codelet(pruning double)
+add_codelet(tree double single)
+add_codelet(walk double mixed single)
+
+add_variant(yoke_tree_sort double tree/sort_cpu.c $<$<BOOL:${YOKE_CUDA}>:tree/sort_cuda.cu>)
+set_source_files_properties(tree/sort_cpu.c tree/tree_cpu.c PROPERTIES COMPILE_OPTIONS
+                            ${OpenMP_C_FLAGS})
+target_link_libraries(yoke_codelets PRIVATE OpenMP::OpenMP_C)
 
 # A cell model is one long function, whose chains GCC interleaves only when asked to.
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT YOKE_SANITIZE)

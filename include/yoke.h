@@ -158,6 +158,9 @@ typedef struct {
     /** NULL; or the work of each item, from 0 up, the same on all ranks. Cuts, tiles and threads'
      *  slices then go by weight. It is free again once the domain is made. */
     const double *weights;
+    /** With `whole`: once its arrays have taken half of a GPU's memory, later ones stay in main
+     *  memory, and GPUs reach them over the bus. */
+    bool spills;
 } yoke_domain_spec;
 
 /** How many groups this rank's devices can form. It is 1 unless the scheduler is `adaptive`, `cpu`
@@ -167,6 +170,10 @@ int yoke_most_groups(const yoke_runtime *runtime);
 /** Create a range of items. On failure `*out` is NULL. */
 yoke_status yoke_domain_create(yoke_runtime *runtime, const yoke_domain_spec *spec,
                                yoke_domain **out);
+
+/** Wait for all tasks, and replace the weights of a domain that was made with some. No item moves
+ *  until the scheduler next finds that worth while. */
+yoke_status yoke_domain_reweigh(yoke_domain *domain, const double weights[]);
 
 /** Wait for all tasks, free the domain with its arrays, and set it to NULL. NULL is fine. */
 void yoke_domain_destroy(yoke_domain **domain);
@@ -213,7 +220,8 @@ typedef enum {
     YOKE_GATHER,   /**< read what yoke_gathered_create lists for own items; the view spans it all */
     YOKE_SUM,      /**< reduce into a scalar: add into the view's doubles */
     YOKE_MAX,      /**< ... raise them */
-    YOKE_MIN       /**< ... lower them */
+    YOKE_MIN,      /**< ... lower them */
+    YOKE_SCRATCH   /**< like YOKE_WRITE, but what it holds is undefined afterwards too */
 } yoke_access;
 
 /** Items `first` to `first + count` of an array, on the device that runs the call. For a ragged
@@ -272,6 +280,9 @@ struct yoke_codelet {
     /** For `verify`: how far rounding may move a result, as a part of its size. 0 means 1e-9 for
      *  doubles and 1e-4 for floats. */
     double tolerance;
+    /** The CPU function of this unsplit codelet opens OpenMP regions, and gets the team's threads.
+     */
+    bool threaded;
 };
 
 /* ---- Tasks ---- */

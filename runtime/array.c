@@ -1,4 +1,5 @@
 /* Making arrays, and finding their items. */
+#include "runtime/capacity.h"
 #include "runtime/engine.h"
 #include "runtime/gather.h"
 #include "runtime/layout.h"
@@ -30,6 +31,7 @@ struct place array_use(yoke_array *array, int part, int64_t item, enum zone zone
     const struct part *held = &array->store.parts[part];
     if (domain->tiled) {
         struct place place = job_use(domain->runtime, held->data, mode);
+        place.slab = held->pinned;
         place.offset = offset_of(array, item) - (size_t)array_bytes(array, domain->cut[part]).first;
         return place;
     }
@@ -73,6 +75,8 @@ void array_drop(yoke_domain *domain)
             parcel_free(&part->blocks[i]);
         }
         slab_close(&part->slab);
+        if (part->pinned)
+            starpu_free_noflag(part->pinned, array_tile_bytes(array, p));
     }
     for (enum side side = LOW; side <= HIGH; side++) {
         parcel_free(&array->store.outgoing[side]);
@@ -92,6 +96,12 @@ static void register_part(yoke_array *array, int index)
 {
     const yoke_domain *domain = array->domain;
     struct part *part = &array->store.parts[index];
+    if (capacity_pins(array)) {
+        starpu_void_data_register(&part->data);
+        if (starpu_malloc((void **)&part->pinned, array_tile_bytes(array, index)) != 0)
+            runtime_fail(domain->runtime, "main memory has no room for a whole array");
+        return;
+    }
     if (domain->tiled) {
         part->data = engine_buffer(array_tile_bytes(array, index) ?: 1);
         return;
@@ -105,8 +115,7 @@ static void register_part(yoke_array *array, int index)
         starpu_void_data_register(&part->edges);
 }
 
-/* The most by which a piece's bytes can exceed their share by its grains, even once rounded. */
-static double unevenness(const yoke_array *array)
+double array_unevenness(const yoke_array *array)
 {
     const yoke_domain *domain = array->domain;
     const struct ruler *ruler = domain->ruler;
@@ -144,7 +153,7 @@ static yoke_status add_array(yoke_array made, yoke_array **out)
         array->store.skew = (array->next->store.skew + SKEW_BYTES) % ((size_t)SKEWS * SKEW_BYTES);
     array->mean_bytes = (double)array_bytes(array, (struct range){0, domain->spec.count}).count /
                         (double)domain->spec.count;
-    array->spare_bytes += unevenness(array);
+    array->spare_bytes += array_unevenness(array);
     for (int p = 0; p < domain->part_count; p++)
         register_part(array, p);
 

@@ -135,15 +135,36 @@ void capacity_allot(yoke_array *array, int part, int64_t grains, int64_t residen
         runtime_fail(domain->runtime, "%s is out of memory", slab->device->info.name);
 }
 
+uint64_t capacity_smallest_gpu(const yoke_runtime *runtime)
+{
+    uint64_t least = UINT64_MAX;
+    for (int d = runtime->team_count; d < runtime->device_count; d++)
+        least = runtime->devices[d].info.memory < least ? runtime->devices[d].info.memory : least;
+    return least;
+}
+
+/* The other half is for the buffers of the pieces that write them. */
+bool capacity_pins(const yoke_array *array)
+{
+    const yoke_domain *domain = array->domain;
+    if (!domain->spec.whole || !domain->spec.spills)
+        return false;
+    double resident = 0;
+    for (const yoke_array *older = array; older; older = older->next)
+        resident += older->store.parts->pinned ? 0 : (double)array_tile_bytes(older, 0);
+    return resident > (double)capacity_smallest_gpu(domain->runtime) / 2 &&
+           capacity_grain_bytes(domain) * (double)domain_grains(domain) <
+               MOST_PINNED * (double)domain->runtime->machine.memory;
+}
+
 /* StarPU evicts tiles to main memory, and needs all of one task's on a GPU at once. */
 yoke_status capacity_check_tiles(const yoke_domain *domain)
 {
     const yoke_runtime *runtime = domain->runtime;
-    const double all_items = capacity_grain_bytes(domain) / domain_grain_items(domain);
-    const double item_bytes = domain->spec.whole ? (double)domain->arrays->item_size : all_items;
+    const double item_bytes = capacity_grain_bytes(domain) / domain_grain_items(domain);
     /* Each tile has two halos, and two faces. */
     const double margin = 4.0 * (double)domain->spec.halo * item_bytes;
-    const double bytes = all_items * (double)domain->span.count + margin * domain->part_count;
+    const double bytes = item_bytes * (double)domain->span.count + margin * domain->part_count;
     YOKE_REQUIRE(bytes <= (double)runtime->machine.memory, YOKE_ERR_MEMORY,
                  "the arrays need at least %.3g GiB, but main memory has %.3g GiB; choose a "
                  "smaller size",
@@ -153,15 +174,13 @@ yoke_status capacity_check_tiles(const yoke_domain *domain)
         double own = 0;
         for (const yoke_array *array = domain->arrays; array;
              array = domain->spec.whole ? NULL : array->next)
-            own += (double)array_bytes(array, domain->cut[t]).count;
+            own +=
+                array->store.parts[t].pinned ? 0 : (double)array_bytes(array, domain->cut[t]).count;
         tile = fmax(tile, own + 2 * margin);
     }
-    for (int d = runtime->team_count; d < runtime->device_count; d++) {
-        const yoke_device_info *info = &runtime->devices[d].info;
-        YOKE_REQUIRE(tile <= (double)info->memory, YOKE_ERR_MEMORY,
-                     "one task needs %.3g GiB, but %s has %.3g GiB; %s", tile / GIB, info->name,
-                     (double)info->memory / GIB,
-                     domain->spec.whole ? "choose a smaller size" : "raise --tiles");
-    }
+    const double room = (double)capacity_smallest_gpu(runtime);
+    YOKE_REQUIRE(tile <= room, YOKE_ERR_MEMORY,
+                 "one task needs %.3g GiB, but a GPU has %.3g GiB; %s", tile / GIB, room / GIB,
+                 domain->spec.whole ? "choose a smaller size" : "raise --tiles");
     return YOKE_OK;
 }

@@ -31,4 +31,10 @@ void capacity_allot(yoke_array *array, int part, int64_t grains, int64_t residen
 /** Refuse tiles that main memory, or one task's that a GPU, cannot hold. */
 yoke_status capacity_check_tiles(const yoke_domain *domain);
 
+/** The bytes that arrays may take on the GPU with least room; UINT64_MAX if there is none. */
+uint64_t capacity_smallest_gpu(const yoke_runtime *runtime);
+
+/** Whether a domain's newest array is a whole one that is to stay in main memory. */
+bool capacity_pins(const yoke_array *array);
+
 #endif

@@ -1,6 +1,29 @@
 #include "runtime/collect.h"
 
+#include "runtime/capacity.h"
 #include "runtime/link.h"
+#include "runtime/lower.h"
+
+yoke_status collect_check(const yoke_task *task)
+{
+    const yoke_domain *domain = task_domain(task);
+    const char *name = task->codelet->name;
+    size_t all = 0;
+    for (int a = 0; a < task_array_count(task); a++) {
+        const size_t bytes = task_collects(task, a) ? array_tile_bytes(task->arrays[a], 0) : 0;
+        YOKE_REQUIRE(bytes <= LARGEST_MESSAGE || group_size() == 1, YOKE_ERR_INPUT,
+                     "%s: on several ranks, a split task may write a whole array of 1 GiB at most",
+                     name);
+        all += task->arrays[a]->domain->spec.spills ? bytes : 0;
+    }
+    const bool direct = domain->part_count == 1 && group_size() == 1;
+    YOKE_REQUIRE(direct || domain->tiled || all <= capacity_smallest_gpu(domain->runtime) / 2,
+                 YOKE_ERR_MEMORY,
+                 "%s writes %zu MiB of whole arrays, which is over half of a GPU's memory; choose "
+                 "a smaller size, or one kind of device",
+                 name, all >> 20);
+    return YOKE_OK;
+}
 
 static starpu_data_handle_t buffer_of(const yoke_domain *domain, yoke_array *whole,
                                       struct parcel *parcel, int index, struct range items)

@@ -7,6 +7,9 @@
 
 #include "runtime/domain.h"
 
+/** Refuse a task whose buffers would not fit a message or a GPU. */
+yoke_status collect_check(const yoke_task *task);
+
 /** Declare the draft job's access to what a piece writes, and return the place of an item there. */
 struct place collect_use(const yoke_domain *domain, int part, yoke_array *whole, int64_t item,
                          enum starpu_data_access_mode mode);

@@ -150,6 +150,43 @@ bool domain_admits(const yoke_domain *domain, int part, enum kinds kinds)
            (domain->part_count - 1 - part) % groups == domain->spec.group;
 }
 
+static yoke_status check_weights(const double weights[], int64_t count)
+{
+    double weight = 0;
+    for (int64_t item = 0; weights && item < count; item++)
+        weight += weights[item] >= 0 ? weights[item] : NAN;
+    YOKE_REQUIRE(isfinite(weight), YOKE_ERR_INPUT, "a domain's weights must be finite, from 0 up");
+    return YOKE_OK;
+}
+
+static void measure_cut(const struct ruler *ruler, int count, const struct range cut[],
+                        int64_t grains[])
+{
+    for (int i = 0; i < count; i++)
+        grains[i] =
+            ruler_mark(ruler, cut[i].first + cut[i].count) - ruler_mark(ruler, cut[i].first);
+}
+
+yoke_status yoke_domain_reweigh(yoke_domain *domain, const double weights[])
+{
+    YOKE_REQUIRE(domain->ruler && weights, YOKE_ERR_INPUT,
+                 "only a split domain that was made with weights can be given others");
+    YOKE_TRY(check_weights(weights, domain->spec.count));
+    YOKE_TRY(pacer_drain(domain->pacer));
+    YOKE_TRY(yoke_wait(domain->runtime));
+    struct ruler *ruler = ruler_create(weights, domain->spec.count, domain->spec.grain);
+    REQUIRE_MEMORY(ruler);
+    for (yoke_array *array = domain->arrays; array; array = array->next)
+        array->spare_bytes -= array_unevenness(array);
+    free(domain->ruler);
+    domain->ruler = ruler;
+    for (yoke_array *array = domain->arrays; array; array = array->next)
+        array->spare_bytes += array_unevenness(array);
+    measure_cut(ruler, domain->part_count, domain->cut, domain->grains);
+    measure_cut(ruler, group_size(), domain->spread.cut, domain->spread.grains);
+    return YOKE_OK;
+}
+
 yoke_status yoke_domain_create(yoke_runtime *runtime, const yoke_domain_spec *spec,
                                yoke_domain **out)
 {
@@ -162,10 +199,7 @@ yoke_status yoke_domain_create(yoke_runtime *runtime, const yoke_domain_spec *sp
                  "a halo of %" PRId64 " items must lie within a domain that is not whole",
                  spec->halo);
 
-    double weight = 0;
-    for (int64_t item = 0; spec->weights && item < spec->count; item++)
-        weight += spec->weights[item] >= 0 ? spec->weights[item] : NAN;
-    YOKE_REQUIRE(isfinite(weight), YOKE_ERR_INPUT, "a domain's weights must be finite, from 0 up");
+    YOKE_TRY(check_weights(spec->weights, spec->count));
     const int most = spec->whole ? 1 : yoke_most_groups(runtime);
     YOKE_REQUIRE(spec->group >= 0 && spec->group < (spec->groups ?: 1) && spec->groups <= most,
                  YOKE_ERR_INPUT, "there is no group %d of %d; this domain can have %d at most",

@@ -20,8 +20,9 @@ enum zone { ZONE_EDGES = 1, ZONE_INTERIOR = 2, ZONE_ALL = 3 };
 /** One array in one part. */
 struct part {
     struct slab slab;
-    /** A tile with room for its halos; or, for a team's slab, an empty handle that orders its jobs.
-     */
+    char *pinned; /**< a whole array that a GPU has no room for, which all devices use in place */
+    /** A tile with room for its halos; or an empty handle that orders the jobs on a team's slab, or
+     * on `pinned`. */
     starpu_data_handle_t data;
     starpu_data_handle_t edges;    /**< orders jobs on a slab's edges apart from the rest */
     starpu_data_handle_t faces[2]; /**< copies of the edges, for the neighbours */
@@ -96,7 +97,13 @@ static inline bool writes(yoke_access access)
 
 static inline bool changes(yoke_access access)
 {
-    return writes(access) || is_reduction(access);
+    return writes(access) || is_reduction(access) || access == YOKE_SCRATCH;
+}
+
+/** Whether what the items held is lost. */
+static inline bool overwrites(yoke_access access)
+{
+    return access == YOKE_WRITE || access == YOKE_SCRATCH;
 }
 
 /** Grains in the whole domain. */
@@ -146,6 +153,9 @@ void domain_begin_job(const yoke_domain *domain, int part, const yoke_codelet *c
 
 /** Count bytes that pass between two parts, if StarPU will not because they share a memory. */
 void domain_count_bytes(const yoke_domain *domain, int from, int to, size_t bytes);
+
+/** The most by which a piece's bytes can exceed their share by its grains, even once rounded. */
+double array_unevenness(const yoke_array *array);
 
 /** Free the newest array of a domain. */
 void array_drop(yoke_domain *domain);

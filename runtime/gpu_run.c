@@ -24,8 +24,8 @@ yoke_status gpu_launch_op(const struct gpu *gpu, const struct op *op, cudaStream
         YOKE_REQUIRE(error == cudaSuccess, YOKE_ERR_RUN, "%s: %s", op->call.codelet->name,
                      cudaGetErrorString(error));
     } else if (op->kind == OP_COPY) {
-        CUDA_TRY(cudaMemcpyAsync(views[0].data, views[1].data, op->bytes, cudaMemcpyDeviceToDevice,
-                                 stream));
+        CUDA_TRY(
+            cudaMemcpyAsync(views[0].data, views[1].data, op->bytes, cudaMemcpyDefault, stream));
     } else if (op->kind == OP_HOPS) {
         gpu_launch_hops(op, stream);
     } else if (op->kind == OP_ZERO) {

@@ -69,7 +69,7 @@ static yoke_status load(const struct voyage *voyage, const struct op *window, in
     const struct range items = trip_load(trip, tile);
     const yoke_access access =
         first_access(voyage, window, voyage->first_call, voyage->first_call + trip->depth, false);
-    if (access != YOKE_WRITE)
+    if (access != YOKE_WRITE && access != YOKE_SCRATCH)
         return access ? copy(voyage, window, items, true) : YOKE_OK;
     const struct range ends[] = {{-trip->halo, trip->halo}, {trip->items, trip->halo}};
     YOKE_TRY(copy(voyage, window, range_overlap(items, ends[0]), true));

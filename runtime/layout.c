@@ -42,7 +42,7 @@ static bool is_overwritten(const yoke_array *array, const struct upcoming *next)
     for (const yoke_task *task = next->tasks; task && task < next->tasks + next->count; task++)
         for (int a = 0; a < YOKE_MAX_ARRAYS && task->codelet->access[a]; a++)
             if (task->arrays[a] == array)
-                return task->codelet->access[a] == YOKE_WRITE;
+                return overwrites(task->codelet->access[a]);
     return false;
 }
 
@@ -230,8 +230,10 @@ static void settle_tiles(yoke_domain *domain)
         for (int t = 0; !array->store.placed && t < domain->pieces; t++) {
             const size_t bytes = array_tile_bytes(array, t);
             domain_begin_job(domain, t, NULL, bytes, NULL);
-            job_zero(domain->runtime,
-                     job_use(domain->runtime, array->store.parts[t].data, STARPU_W), bytes);
+            job_zero(
+                domain->runtime,
+                array_use(array, t, domain->cut[t].first - domain->spec.halo, ZONE_ALL, STARPU_W),
+                bytes);
             job_submit(domain->runtime, 1);
         }
         if (array->store.placed && !domain->spec.whole) {

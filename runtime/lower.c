@@ -60,7 +60,7 @@ static bool uses(const struct piece *piece, yoke_access access)
 
 static enum starpu_data_access_mode mode_of(yoke_access access)
 {
-    return access == YOKE_WRITE ? STARPU_W : access == YOKE_UPDATE ? STARPU_RW : STARPU_R;
+    return overwrites(access) ? STARPU_W : access == YOKE_UPDATE ? STARPU_RW : STARPU_R;
 }
 
 /* ---- The operations of a piece ---- */

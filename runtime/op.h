@@ -79,7 +79,7 @@ OP_INLINE bool op_is_host(const struct op *op)
 
 OP_INLINE bool is_reduction(yoke_access access)
 {
-    return access >= YOKE_SUM;
+    return access >= YOKE_SUM && access <= YOKE_MIN;
 }
 
 OP_INLINE double reduction_identity(yoke_access reduction)

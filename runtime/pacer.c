@@ -184,6 +184,11 @@ static yoke_status observe_until(struct pacer *pacer, enum scope scope, int in_f
     return YOKE_OK;
 }
 
+yoke_status pacer_drain(struct pacer *pacer)
+{
+    return observe_until(pacer, pacer->widest, 0);
+}
+
 /* Single tasks are learned as one stream, because a program interleaves them as it likes. */
 static uint64_t signature_of(const struct demand *demand)
 {

@@ -17,6 +17,9 @@ void pacer_destroy(struct pacer *pacer);
 yoke_status pacer_admit(struct pacer *pacer, const struct demand *demand, int64_t *steps,
                         struct tally **tally);
 
+/** Wait for every epoch, and learn from it. All ranks call this together. */
+yoke_status pacer_drain(struct pacer *pacer);
+
 /** The learner of the work that has run most of late; NULL if none has run. */
 const struct learner *pacer_main_learner(const struct pacer *pacer, enum scope scope);
 

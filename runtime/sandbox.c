@@ -53,8 +53,8 @@ static yoke_status open_view(struct sandbox *sandbox, int v)
     view->buffer = engine_buffer(view->bytes);
     for (size_t at = 0; is_reduction(access) && at < size; at += sizeof(double))
         memcpy(view->input + guard + at, &(double){reduction_identity(access)}, sizeof(double));
-    return access && access != YOKE_WRITE && !is_reduction(access) ? read_items(view, items, halo)
-                                                                   : YOKE_OK;
+    return access && !overwrites(access) && !is_reduction(access) ? read_items(view, items, halo)
+                                                                  : YOKE_OK;
 }
 
 yoke_status sandbox_open(struct sandbox *sandbox, const yoke_task *task, struct range items)
@@ -89,7 +89,7 @@ void sandbox_fill(const struct sandbox *sandbox, const struct trial *trial, int 
     const struct specimen *specimen = &sandbox->views[view];
     const struct range declared = specimen->declared;
     memset(out, trial->guards >> view & 1 ? trial->poison : 0, specimen->bytes);
-    if (specimen->access == YOKE_WRITE)
+    if (overwrites(specimen->access))
         memset(out + declared.first, trial->outputs >> view & 1 ? trial->poison : 0,
                (size_t)declared.count);
     else if (specimen->access == YOKE_GATHER)

@@ -1,11 +1,11 @@
 #include "runtime/submit.h"
 
+#include "runtime/collect.h"
 #include "runtime/foreign.h"
+#include "runtime/link.h"
 #include "runtime/lower.h"
 #include "runtime/pacer.h"
 #include "runtime/verify.h"
-
-enum { LARGEST_MESSAGE = 1 << 30 }; /* bytes */
 
 static yoke_status check_array(const yoke_task *task, int a)
 {
@@ -19,15 +19,13 @@ static yoke_status check_array(const yoke_task *task, int a)
         YOKE_REQUIRE(array->domain == domain->runtime->scalars, YOKE_ERR_INPUT,
                      "%s: array %d is reduced into, so it must be a scalar", name, a);
     else if (spec->whole)
-        YOKE_REQUIRE(
-            access == YOKE_READ || (domain->spec.whole && changes(access)) ||
-                (access == YOKE_WRITE && spec->count == domain->spec.count &&
-                 array->domain != domain->runtime->scalars &&
-                 array_tile_bytes(array, 0) <= LARGEST_MESSAGE),
-            YOKE_ERR_INPUT,
-            "%s: array %d is whole, so it has no halo or pairs, and a split task may "
-            "only read it, or write one of up to 1 GiB that has an item for each of its own",
-            name, a);
+        YOKE_REQUIRE(access == YOKE_READ || (domain->spec.whole && changes(access)) ||
+                         (access == YOKE_WRITE && spec->count == domain->spec.count &&
+                          array->domain != domain->runtime->scalars),
+                     YOKE_ERR_INPUT,
+                     "%s: array %d is whole, so it has no halo or pairs, and a split task may "
+                     "only read it, or write one that has an item for each of its own",
+                     name, a);
     else
         YOKE_REQUIRE(array->domain == domain, YOKE_ERR_INPUT,
                      "%s: array %d is on another domain than the arrays before it", name, a);
@@ -65,7 +63,7 @@ yoke_status task_check(const yoke_task *task, enum kinds *kinds)
     const int count = task_array_count(task);
     YOKE_REQUIRE(count > 0, YOKE_ERR_INPUT, "%s: the codelet declares no access", name);
     for (int a = 0; a < YOKE_MAX_ARRAYS; a++) {
-        YOKE_REQUIRE(codelet->access[a] <= (a < count ? YOKE_MIN : 0), YOKE_ERR_INPUT,
+        YOKE_REQUIRE(codelet->access[a] <= (a < count ? YOKE_SCRATCH : 0), YOKE_ERR_INPUT,
                      "%s: access %d is unknown, or follows a gap", name, a);
         YOKE_REQUIRE((a < count) == (task->arrays[a] != NULL), YOKE_ERR_INPUT,
                      "%s: the codelet takes %d arrays, but array %d is %s", name, count, a,
@@ -74,6 +72,11 @@ yoke_status task_check(const yoke_task *task, enum kinds *kinds)
     for (int a = 0; a < count; a++)
         YOKE_TRY(check_array(task, a));
     YOKE_TRY(foreign_check(task));
+
+    YOKE_TRY(collect_check(task));
+    YOKE_REQUIRE(!codelet->threaded || (task_domain(task)->spec.whole && !codelet->sliced),
+                 YOKE_ERR_INPUT,
+                 "%s: a threaded codelet takes only whole arrays, and is not sliced", name);
 
     const yoke_runtime *runtime = task->arrays[0]->domain->runtime;
     if (codelet->host) {

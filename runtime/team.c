@@ -262,14 +262,34 @@ static void run_together(struct team *team, const struct program *program, int t
     }
 }
 
-void team_run(struct team *team, const struct program *program)
+static void run_in_one_region(struct team *team, const struct program *program)
 {
-    const double start = program->stretch > 1 ? clock_seconds() : 0;
     const int threads = needs_team(program) ? muster(team) : 1;
     if (threads > 1)
         run_together(team, program, threads);
     else
         run_program(team, program, 0, 1);
+}
+
+/* A codelet's own parallel region would get one thread inside the team's. */
+static bool is_threaded(const struct program *program)
+{
+    for (const struct op *op = program->ops; op < program->ops + program->count; op++)
+        if (op->kind == OP_CALL && op->call.codelet->threaded)
+            return true;
+    return false;
+}
+
+void team_run(struct team *team, const struct program *program)
+{
+    const double start = program->stretch > 1 ? clock_seconds() : 0;
+    if (is_threaded(program))
+        for (int64_t i = 0; i < program->loops * program->count; i++)
+            run_in_one_region(team, &(struct program){.ops = &program->ops[i % program->count],
+                                                      .count = 1,
+                                                      .loops = 1});
+    else
+        run_in_one_region(team, program);
 
     if (program->stretch > 1) {
         const double until = start + (clock_seconds() - start) * program->stretch;

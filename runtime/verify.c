@@ -38,7 +38,7 @@ static bool results_differ(const struct sandbox *sandbox, const struct trial *a,
 {
     for (int v = 0; v < sandbox->count; v++) {
         const struct specimen *view = &sandbox->views[v];
-        if (changes(view->access) &&
+        if (changes(view->access) && view->access != YOKE_SCRATCH &&
             differ(a->results[v] + view->start, b->results[v] + view->start,
                    (size_t)view->declared.count, view->item_size, sandbox->task->codelet->tolerance,
                    &out->difference)) {
@@ -119,8 +119,9 @@ static yoke_status blame(const struct sandbox *sandbox, const struct trial *plai
         if (results_differ(sandbox, plain, trial, &found))
             return FAULT(sandbox, trial,
                          "%s depends on what array %d held before, but that is declared "
-                         "YOKE_WRITE; write every byte of it first, or declare YOKE_UPDATE",
-                         found.place, v);
+                         "%s; write every byte of it first, or declare YOKE_UPDATE",
+                         found.place, v,
+                         view->access == YOKE_SCRATCH ? "YOKE_SCRATCH" : "YOKE_WRITE");
         trial->guards = 1U << v;
         trial->outputs = 0;
         YOKE_TRY(sandbox_run(sandbox, trial));

@@ -56,10 +56,6 @@ static const struct argp_option OPTIONS[] = {
 static error_t parse(int key, char *text, struct argp_state *state)
 {
     struct cardiac *job = state->input;
-    if (key == KEY_OUTPUT && strcasecmp(strrchr(text, '.') ?: "", ".pvd") == 0)
-        return option_file(text, &job->pacing.snapshots)
-                   ? OPTION_ERROR("--output takes one .pvd file")
-                   : 0;
     switch (key) {
     case KEY_MODEL:
         return option_choice("--model", text, model_names(), &job->overrides.model);
@@ -177,6 +173,7 @@ yoke_status cardiac_main(struct run *run, int argc, char **argv)
     struct cardiac job = {.request = {.case_names = CASE_NAMES, .case_texts = CASE_TEXTS},
                           .overrides = {.model = -1, .solver = -1}};
     job.pacing = (struct pacing){run, &job.request, &job.heart, .snapshot_ms = 10};
+    job.request.snapshots = &job.pacing.snapshots;
     const struct argp argp = {.options = OPTIONS,
                               .parser = parse,
                               .args_doc = "[FILE.json]",

@@ -1,11 +1,9 @@
 #include "apps/cardiac/maps.h"
 
-#include "apps/common/output.h"
+#include "apps/common/vtk.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MAPS = 5 };
 const char *const MAP_NAMES[MAPS + 1] = {"voltage", "activation", "latest_activation", "apd",
@@ -61,27 +59,11 @@ yoke_status maps_write(const struct tissue *tissue, const struct field_output *o
     return write_maps(tissue, output, drawn, MAPS);
 }
 
-#define SNAPSHOT_ENDING "_%05" PRId64 ".vti"
-
 yoke_status maps_snapshot(const struct tissue *tissue, const char *path, int64_t number,
                           double interval)
 {
-    const char *stem = basename(path);
-    const char *stem_end = strrchr(path, '.');
-    char name[PATH_MAX + 32];
-    snprintf(name, sizeof name, "%.*s" SNAPSHOT_ENDING, (int)(stem_end - path), path, number);
-    YOKE_TRY(write_maps(tissue, &(struct field_output){.volume = name}, 0, 1));
-    if (yoke_rank() > 0)
-        return YOKE_OK;
-    struct output output;
-    YOKE_TRY(output_open(&output, path));
-    fputs("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n",
-          output.file);
-    for (int64_t n = 0; n <= number; n++) {
-        fprintf(output.file, "<DataSet timestep=\"%.12g\" file=\"", (double)n * interval);
-        output_escaped(output.file, stem, (size_t)(stem_end - stem), "<>&\"\t\r\n");
-        fprintf(output.file, SNAPSHOT_ENDING "\"/>\n", n);
-    }
-    fputs("</Collection>\n</VTKFile>\n", output.file);
-    return output_close(&output, YOKE_OK);
+    struct snapshot snapshot = {path, ".vti", number, .interval = interval};
+    YOKE_TRY(
+        write_maps(tissue, &(struct field_output){.volume = vtk_name_snapshot(&snapshot)}, 0, 1));
+    return vtk_list_snapshots(&snapshot);
 }

@@ -2,12 +2,13 @@
 
 #include "apps/cardiac/maps.h"
 #include "apps/common/restart.h"
+#include "apps/common/vtk.h"
 
 #include <math.h>
 
 /* With nothing to record, failures are looked for after about so many node-steps, within limits. */
 static const double SURVEY_WORK = 2e9;
-enum { SOONEST_SURVEY = 512, LATEST_SURVEY = 8192, MOST_SNAPSHOTS = 10000 };
+enum { SOONEST_SURVEY = 512, LATEST_SURVEY = 8192 };
 
 static bool is_lone(const struct pacing *pacing)
 {

@@ -197,13 +197,14 @@ static bool get_text(hid_t owner, const char *name, char text[LONGEST_TEXT])
     return read;
 }
 
-static yoke_status compare_problems(const char *path, const json_t *saved, json_t *wanted)
+/* On the keys of `keys`. A setting that is missing counts as null. */
+static yoke_status compare_problems(const char *path, const json_t *saved, const json_t *wanted,
+                                    json_t *keys)
 {
-    for (void *entry = json_object_iter(wanted); entry;
-         entry = json_object_iter_next(wanted, entry)) {
+    for (void *entry = json_object_iter(keys); entry; entry = json_object_iter_next(keys, entry)) {
         const char *key = json_object_iter_key(entry);
         const json_t *values[] = {json_object_get(saved, key) ?: json_null(),
-                                  json_object_iter_value(entry)};
+                                  json_object_get(wanted, key) ?: json_null()};
         char texts[2][128] = {"", ""};
         for (int i = 0; i < 2; i++)
             json_dumpb(values[i], texts[i], sizeof *texts - 1,
@@ -237,7 +238,8 @@ static yoke_status check_header(const struct archive *archive, const struct stat
     YOKE_REQUIRE(strcmp(app, state->app) == 0, YOKE_ERR_INPUT,
                  "%s is a checkpoint of %.32s, not of %s", path, app, state->app);
     json_t *saved = json_loads(problem, 0, NULL);
-    const yoke_status status = compare_problems(path, saved, state->problem);
+    const yoke_status status = compare_problems(path, saved, state->problem, state->problem)
+                                   ?: compare_problems(path, saved, state->problem, saved);
     json_decref(saved);
     YOKE_TRY(status);
     YOKE_REQUIRE(*step <= last_step, YOKE_ERR_INPUT,

@@ -4,28 +4,20 @@
 #include "apps/common/output.h"
 #include "apps/common/picture.h"
 #include "apps/common/pool.h"
+#include "apps/common/vtk.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-error_t field_output_option(struct field_output *output, const char *path, const char **table)
+error_t field_output_option(struct field_output *output, const char *path, const char **table,
+                            const char **snapshots)
 {
-    const char *ending = strrchr(path, '.') ?: "";
-    const char **slot = NULL;
-    if (strcasecmp(ending, ".vti") == 0)
-        slot = &output->volume;
-    else if (strcasecmp(ending, ".png") == 0)
-        slot = &output->picture;
-    else if (strcasecmp(ending, ".csv") == 0)
-        slot = table;
-    if (!slot)
-        return OPTION_ERROR("--output takes a name that ends in %s, not '%s'",
-                            table ? ".vti, .png or .csv" : ".vti or .png", path);
-    if (*slot)
-        return OPTION_ERROR("--output takes one %s file, not both %s and %s", ending, *slot, path);
-    *slot = path;
-    return 0;
+    return option_output(path, (struct output_kind[]){{".vti", &output->volume},
+                                                      {".png", &output->picture},
+                                                      {".csv", table},
+                                                      {".pvd", snapshots},
+                                                      {0}});
 }
 
 yoke_status field_output_claim(const struct field_output *output, struct run *run)
@@ -45,25 +37,19 @@ static void write_header(FILE *file, const struct field fields[], int count, str
     char extent[96];
     snprintf(extent, sizeof extent, "0 %" PRId64 " 0 %" PRId64 " 0 %" PRId64, fields->nx - 1,
              (lattice.flat ? fields->nz : fields->ny) - 1, lattice.flat ? 0 : fields->nz - 1);
+    vtk_begin(file, "ImageData");
     fprintf(file,
-            "<?xml version=\"1.0\"?>\n"
-            "<VTKFile type=\"ImageData\" version=\"1.0\" byte_order=\"%sEndian\" "
-            "header_type=\"UInt64\">\n"
             "<ImageData WholeExtent=\"%s\" Origin=\"%.17g %.17g %.17g\" "
             "Spacing=\"%.17g %.17g %.17g\">\n"
             "<Piece Extent=\"%s\">\n<PointData Scalars=\"%s\">\n",
-            __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? "Big" : "Little", extent, lattice.origin,
-            lattice.origin, lattice.origin, lattice.spacing, lattice.spacing, lattice.spacing,
-            extent, fields->name);
+            extent, lattice.origin, lattice.origin, lattice.origin, lattice.spacing,
+            lattice.spacing, lattice.spacing, extent, fields->name);
     uint64_t offset = 0;
-    for (const struct field *field = fields; field < fields + count; field++) {
-        fprintf(file,
-                "<DataArray type=\"Float%zu\" Name=\"%s\" format=\"appended\" offset=\"%" PRIu64
-                "\"/>\n",
-                8 * field->value_size, field->name, offset);
-        offset += sizeof offset + bytes_of(field);
-    }
-    fputs("</PointData>\n</Piece>\n</ImageData>\n<AppendedData encoding=\"raw\">\n_", file);
+    for (const struct field *field = fields; field < fields + count; field++)
+        vtk_describe(file, field->value_size == sizeof(float) ? "Float32" : "Float64", field->name,
+                     1, bytes_of(field), &offset);
+    fputs("</PointData>\n", file);
+    vtk_begin_values(file, "ImageData");
 }
 
 static yoke_status write_planes(void *context, const struct planes *planes)
@@ -88,7 +74,7 @@ static yoke_status write_volume(const char *path, const struct field fields[], i
         status = field_read(field, 0, field->nz, write_planes, &output);
     }
     if (output.file)
-        fputs("\n</AppendedData>\n</VTKFile>\n", output.file);
+        vtk_end(output.file);
     return output_close(&output, status);
 }
 

@@ -14,9 +14,10 @@ struct field_output {
     const char *volume, *picture;
 };
 
-/** The parser of --output. An app that writes a .csv file too gives its place as `table`; others
- * give NULL. */
-error_t field_output_option(struct field_output *output, const char *path, const char **table);
+/** The parser of --output. `table` and `snapshots` are for an app's .csv and .pvd files, or NULL.
+ */
+error_t field_output_option(struct field_output *output, const char *path, const char **table,
+                            const char **snapshots);
 
 /** Before the run: see run_claim(). */
 yoke_status field_output_claim(const struct field_output *output, struct run *run);

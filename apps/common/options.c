@@ -74,19 +74,48 @@ const char *precision_name(enum precision precision)
     return PRECISIONS[precision];
 }
 
+/* "a, b or c" */
+static void join_words(const char *const words[], char *out, size_t size)
+{
+    out[0] = '\0';
+    for (int w = 0; words[w]; w++) {
+        const char *before = words[w + 1] ? ", " : " or ";
+        snprintf(out + strlen(out), size - strlen(out), "%s%s", w ? before : "", words[w]);
+    }
+}
+
 error_t option_choice(const char *name, const char *text, const char *const words[], int *out)
 {
-    char list[256] = "";
-    for (int w = 0; words[w]; w++) {
+    for (int w = 0; words[w]; w++)
         if (strcmp(text, words[w]) == 0) {
             *out = w;
             return 0;
         }
-        const char *before = words[w + 1] ? ", " : " or ";
-        snprintf(list + strlen(list), sizeof list - strlen(list), "%s%s", w ? before : "",
-                 words[w]);
-    }
+    char list[256];
+    join_words(words, list, sizeof list);
     return OPTION_ERROR("%s is %s, not '%s'", name, list, text);
+}
+
+error_t option_output(const char *text, const struct output_kind kinds[])
+{
+    const char *ending = strrchr(text, '.') ?: "";
+    const char *endings[MOST_CLAIMS + 1] = {0};
+    int count = 0;
+    for (const struct output_kind *kind = kinds; kind->ending; kind++) {
+        if (!kind->path)
+            continue;
+        endings[count++] = kind->ending;
+        if (kind->ending[0] && strcasecmp(ending, kind->ending) != 0)
+            continue;
+        if (*kind->path)
+            return OPTION_ERROR("--output takes one %s file, not both %s and %s",
+                                kind->ending[0] ? kind->ending : "such", *kind->path, text);
+        *kind->path = text;
+        return 0;
+    }
+    char list[256];
+    join_words(endings, list, sizeof list);
+    return OPTION_ERROR("--output takes a name that ends in %s, not '%s'", list, text);
 }
 
 error_t option_file(const char *text, const char **out)

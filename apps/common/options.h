@@ -36,6 +36,15 @@ error_t option_choice(const char *name, const char *text, const char *const word
 /** A command's one argument that is no option. A second is left to be refused as unexpected. */
 error_t option_file(const char *text, const char **out);
 
+/** A kind of file that --output writes. An empty ending takes any name, and so comes last. */
+struct output_kind {
+    const char *ending;
+    const char **path; /**< NULL if the app does not write it after all */
+};
+
+/** Give a path to the first of `kinds` whose ending it has. They end with a NULL ending. */
+error_t option_output(const char *text, const struct output_kind kinds[]);
+
 error_t option_precision(const char *text, enum precision *out);
 const char *precision_name(enum precision precision);
 

@@ -6,7 +6,7 @@
 /* A lone rank has nothing to even out, and copies large batches faster. */
 static int64_t batch_length(void)
 {
-    return yoke_ranks() > 1 ? 4096 : 131072;
+    return yoke_ranks() > 1 ? 4096 : LONGEST_BATCH;
 }
 
 static struct batch batch_of(const struct rows *rows, int64_t round, int rank)
@@ -56,20 +56,28 @@ yoke_status rows_append(struct rows *rows, const void *row)
     return YOKE_OK;
 }
 
-yoke_status rows_visit(const struct rows *rows, void (*visit)(void *context, struct batch batch),
-                       void *context)
+void *rows_find(const struct rows *rows, int64_t index)
+{
+    const int64_t batch = index / batch_length();
+    if (batch % yoke_ranks() != yoke_rank())
+        return NULL;
+    const int64_t held = batch / yoke_ranks() * batch_length() + index % batch_length();
+    return (char *)rows->at + (size_t)held * rows->size;
+}
+
+yoke_status rows_visit(const struct rows *rows,
+                       yoke_status (*visit)(void *context, struct batch batch), void *context)
 {
     void *guest = malloc((size_t)batch_length() * rows->size);
     YOKE_REQUIRE(guest, YOKE_ERR_RUN, "out of memory");
-    for (int64_t round = 0; round < rows_rounds(rows); round++)
-        for (int rank = 0; rank < yoke_ranks(); rank++) {
-            struct batch batch = batch_of(rows, round, rank);
-            batch.at = rank == yoke_rank() ? rows_batch(rows, round).at : guest;
-            if (rank > 0)
-                yoke_broadcast(rank, batch.at, (size_t)batch.count * rows->size);
-            if (yoke_rank() == 0 && batch.count > 0)
-                visit(context, batch);
-        }
+    yoke_status status = YOKE_OK;
+    for (int64_t b = 0; status == YOKE_OK && b * batch_length() < rows->count; b++) {
+        const int rank = (int)(b % yoke_ranks());
+        struct batch batch = batch_of(rows, b / yoke_ranks(), rank);
+        batch.at = rows_find(rows, batch.first) ?: guest;
+        yoke_broadcast(rank, batch.at, (size_t)batch.count * rows->size);
+        status = visit(context, batch);
+    }
     free(guest);
-    return YOKE_OK;
+    return status;
 }

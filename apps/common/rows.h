@@ -25,12 +25,18 @@ yoke_status rows_create(struct rows *rows, int64_t count);
 /** Every rank offers every row, and one keeps it. */
 yoke_status rows_append(struct rows *rows, const void *row);
 
-/** The same on every rank.  None of a rank's batches is longer than its first. */
+/** No batch is longer, and all but the last are a multiple of 4,096 long. */
+enum { LONGEST_BATCH = 131072 };
+
+/** The same on every rank. */
 int64_t rows_rounds(const struct rows *rows);
 struct batch rows_batch(const struct rows *rows, int64_t round);
 
-/** Show all the batches to rank 0, in order. */
-yoke_status rows_visit(const struct rows *rows, void (*visit)(void *context, struct batch batch),
-                       void *context);
+/** Row `index` if this rank holds it, or NULL. */
+void *rows_find(const struct rows *rows, int64_t index);
+
+/** Show all the batches to every rank, in order. */
+yoke_status rows_visit(const struct rows *rows,
+                       yoke_status (*visit)(void *context, struct batch batch), void *context);
 
 #endif

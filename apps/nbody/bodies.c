@@ -38,13 +38,14 @@ yoke_status bodies_read(const char *path, struct rows *out, struct bodies_file *
     return YOKE_OK;
 }
 
-static void write_batch(void *file, struct batch batch)
+static yoke_status write_batch(void *file, struct batch batch)
 {
     const struct body *bodies = batch.at;
-    for (const struct body *body = bodies; body < bodies + batch.count; body++)
+    for (const struct body *body = bodies; file && body < bodies + batch.count; body++)
         fprintf(file, "%.17g,%.17g,%.17g,%.17g,%.17g,%.17g,%.17g\n", body->mass, body->position[0],
                 body->position[1], body->position[2], body->velocity[0], body->velocity[1],
                 body->velocity[2]);
+    return YOKE_OK;
 }
 
 yoke_status bodies_write(const char *path, const struct rows *bodies)

@@ -5,7 +5,6 @@
 #include "apps/common/rows.h"
 #include "apps/common/run.h"
 
-/** One step of more than this would take a GPU hours. */
 enum { MOST_BODIES = 1 << 26 };
 
 /** In the order of a file's columns. */
@@ -13,10 +12,16 @@ struct body {
     double mass, position[3], velocity[3];
 };
 
+enum method { DIRECT, TREE };
+enum scene { PLUMMER, GALAXIES };
+
 struct simulation {
-    double softening, gravity, dt;
+    double softening, gravity, dt, theta;
     int64_t steps;
     enum precision precision;
+    int method;
+    const char *snapshots; /**< or NULL */
+    int64_t snapshot_every;
 };
 
 /** What a file holds besides its bodies. */
@@ -27,9 +32,17 @@ struct bodies_file {
 
 /** These fill rows of struct body. */
 yoke_status bodies_read(const char *path, struct rows *out, struct bodies_file *file);
-yoke_status bodies_plummer(int64_t count, uint64_t seed, double gravity, struct rows *out);
+yoke_status bodies_draw(enum scene scene, int64_t count, uint64_t seed, double gravity,
+                        struct rows *out);
 
 yoke_status bodies_write(const char *path, const struct rows *bodies);
+
+/** Add the bodies as they are at `step` to the simulation's snapshots. */
+yoke_status bodies_snapshot(const struct simulation *simulation, const struct rows *bodies,
+                            int64_t step);
+
+/** A picture of how many lie along each line of sight down the z axis. */
+yoke_status bodies_picture(const char *path, const struct rows *bodies);
 
 /** Advance the bodies, and put the energies in the run's result. */
 yoke_status nbody_simulate(struct run *run, const struct simulation *simulation,

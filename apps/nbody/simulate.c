@@ -1,181 +1,175 @@
-/* Kick-drift-kick leapfrog on the runtime. */
+/* Kick-drift-kick leapfrog on the runtime.
+ *
+ * The kick that ends one step and the kick that begins the next are taken as one. The potential
+ * comes with the first forces and the last. Between those, the velocities are half a step behind
+ * the positions. */
 #include "apps/common/restart.h"
-#include "apps/nbody/nbody.h"
-#include "codelets/gravity/gravity.h"
-#include "codelets/leapfrog/leapfrog.h"
+#include "apps/nbody/barnes_hut.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
-/* The units that the devices compute in, as powers of two, so that converting is exact. They keep
- * any choice of the user's, such as metres and kilograms for a galaxy, in the range of a float. */
-struct units {
-    int mass, length, speed;
-};
+enum { WEIGHING_BODY_STEPS = 1 << 27, LEAST_WEIGHING_STEPS = 16 }; /* between two weighings */
 
-struct system {
-    const struct simulation *simulation;
-    struct units units;
-    const struct gravity_codelets *gravity;
-    const struct leapfrog_codelets *leapfrog;
-    yoke_array *positions, *velocities, *pulls;
+struct course {
+    struct run *run;
+    struct system system;
+    struct barnes_hut tree;
+    bool by_tree;
     yoke_array *energies[2]; /* at the start and the end */
-    void *staged;            /* a batch of one array's items, on the host */
+    struct leapfrog_args move;
+    int64_t weighed, weighing_steps;
+    struct field fields[3];
 };
 
-static int exponent_above(double value)
+static yoke_status create_direct(struct system *system, yoke_runtime *runtime)
 {
-    return value > 0 && isfinite(value) ? ilogb(value) + 1 : 0;
-}
-
-static struct units choose_units(const struct simulation *simulation, const struct rows *bodies)
-{
-    double mass = 0;
-    double extent = simulation->softening;
-    double speed = 0;
-    const struct body *own = bodies->at;
-    for (const struct body *body = own; body < own + bodies->held; body++) {
-        mass = fmax(mass, body->mass);
-        for (int k = 0; k < 3; k++) {
-            extent = fmax(extent, fabs(body->position[k]));
-            speed = fmax(speed, fabs(body->velocity[k]));
-        }
-    }
-    yoke_combine(&mass, 1, YOKE_MAX);
-    yoke_combine(&extent, 1, YOKE_MAX);
-    yoke_combine(&speed, 1, YOKE_MAX);
-    extent = fmax(extent, speed * fabs(simulation->dt));
-    if (extent > 0)
-        speed = fmax(speed, sqrt(simulation->gravity * mass / extent));
-    return (struct units){exponent_above(mass), exponent_above(extent) - ilogb(GRAVITY_EXTENT),
-                          exponent_above(speed)};
-}
-
-static void put(const struct system *system, int64_t index, double value)
-{
-    if (system->gravity->real_size == sizeof(double))
-        ((double *)system->staged)[index] = value;
-    else
-        ((float *)system->staged)[index] = (float)value;
-}
-
-static double get(const struct system *system, int64_t index)
-{
-    return system->gravity->real_size == sizeof(double) ? ((double *)system->staged)[index]
-                                                        : ((float *)system->staged)[index];
-}
-
-static yoke_status upload(const struct system *system, struct batch batch, bool positions)
-{
-    const int unit = positions ? system->units.length : system->units.speed;
-    const struct body *body = batch.at;
-    for (int64_t i = 0; i < batch.count; i++, body++) {
-        for (int k = 0; k < 3; k++)
-            put(system, 4 * i + k, ldexp((positions ? body->position : body->velocity)[k], -unit));
-        put(system, 4 * i + 3, ldexp(body->mass, -system->units.mass));
-    }
-    return yoke_array_write(positions ? system->positions : system->velocities, batch.first,
-                            batch.count, system->staged);
-}
-
-static yoke_status download(const struct system *system, struct batch batch, bool positions)
-{
-    const int unit = positions ? system->units.length : system->units.speed;
-    YOKE_TRY(yoke_array_read(positions ? system->positions : system->velocities, batch.first,
-                             batch.count, system->staged));
-    struct body *body = batch.at;
-    for (int64_t i = 0; i < batch.count; i++, body++) {
-        double *vector = positions ? body->position : body->velocity;
-        for (int k = 0; k < 3; k++) {
-            vector[k] = ldexp(get(system, 4 * i + k), unit);
-            YOKE_REQUIRE(isfinite(vector[k]), YOKE_ERR_RUN,
-                         "body %" PRId64 " has left the range of numbers; lower --dt, or raise "
-                         "--softening or --precision",
-                         batch.first + i + 1);
-        }
-    }
-    return YOKE_OK;
-}
-
-static yoke_status copy_bodies(const struct system *system, const struct rows *bodies, bool up)
-{
-    for (int64_t round = 0; round < rows_rounds(bodies); round++)
-        for (int positions = 1; positions >= 0; positions--)
-            YOKE_TRY((up ? upload : download)(system, rows_batch(bodies, round), positions));
-    return YOKE_OK;
-}
-
-static yoke_status create(struct system *system, yoke_runtime *runtime, const struct rows *bodies)
-{
-    const int64_t count = bodies->count;
     yoke_domain *domain = NULL;
     const size_t item_size = 4 * system->gravity->real_size;
-    const yoke_domain_spec spec = {.count = count,
-                                   .grain = count < 128 ? 1 : system->gravity->grain};
+    const yoke_domain_spec spec = {.count = system->items,
+                                   .grain = system->items < 128 ? 1 : system->gravity->grain};
     YOKE_TRY(yoke_domain_create(runtime, &spec, &domain));
     YOKE_TRY(yoke_array_create(domain, item_size, &system->positions));
     YOKE_TRY(yoke_array_create(domain, item_size, &system->velocities));
-    YOKE_TRY(yoke_array_create(domain, item_size, &system->pulls));
+    return yoke_array_create(domain, item_size, &system->pulls);
+}
+
+static yoke_status create(struct course *course)
+{
+    struct system *system = &course->system;
+    yoke_runtime *runtime = course->run->runtime;
+    YOKE_TRY(system_open(system));
+    YOKE_TRY(course->by_tree ? barnes_hut_create(&course->tree, system, runtime)
+                             : create_direct(system, runtime));
     for (int i = 0; i < 2; i++)
         YOKE_TRY(yoke_scalar_create(runtime, sizeof(struct leapfrog_energy) / sizeof(double),
-                                    &system->energies[i]));
-    system->staged = calloc((size_t)rows_batch(bodies, 0).count + 1, item_size);
-    YOKE_REQUIRE(system->staged, YOKE_ERR_MEMORY, "the bodies do not fit in memory");
+                                    &course->energies[i]));
+    const struct simulation *simulation = system->simulation;
+    const struct units *units = &system->units;
+    course->move = (struct leapfrog_args){
+        ldexp(simulation->gravity, units->mass - 2 * units->length - units->speed) * simulation->dt,
+        ldexp(simulation->dt, units->speed - units->length)};
+    course->weighing_steps = WEIGHING_BODY_STEPS / system->bodies->count + LEAST_WEIGHING_STEPS;
+    json_object_set_new(course->run->problem, "unit_exponents",
+                        json_pack("[iii]", units->mass, units->length, units->speed));
     return YOKE_OK;
 }
 
-/* The kick that ends one step and the kick that begins the next are taken as one. The potential
- * comes with the first forces and the last. At any `step` but 0, the velocities are half a step
- * behind the positions. */
-static yoke_status integrate(struct run *run, const struct system *system,
-                             const struct state *state, int64_t step)
+/* It holds until the next pull. */
+static struct state state_of(struct course *course)
 {
-    const struct simulation *simulation = system->simulation;
-    const struct units *units = &system->units;
-    const double kick =
-        ldexp(simulation->gravity, units->mass - 2 * units->length - units->speed) * simulation->dt;
-    const double drift = ldexp(simulation->dt, units->speed - units->length);
-    const struct gravity_args softening = {ldexp(simulation->softening, -units->length)};
-
-    const yoke_task force = {
-        &system->gravity->force, {system->positions, system->positions, system->pulls}, &softening};
-    yoke_task potential = force;
-    potential.codelet = &system->gravity->potential;
-    struct leapfrog_args move = {kick / 2, drift};
-    const yoke_task leap = {
-        &system->leapfrog->leap, {system->positions, system->velocities, system->pulls}, &move};
-    yoke_task energy = leap;
-    energy.codelet = &system->leapfrog->energy;
-    energy.arrays[3] = system->energies[0];
-
-    if (step == 0) {
-        YOKE_TRY(yoke_submit(&potential));
-        YOKE_TRY(yoke_submit(&energy));
-    }
-    if (simulation->steps > 0) {
-        if (step == 0)
-            YOKE_TRY(yoke_submit(&leap));
-        move.kick = kick;
-        YOKE_TRY(restart_repeat(run, state,
-                                (yoke_loop){.tasks = (yoke_task[]){force, leap}, .task_count = 2},
-                                step ?: 1, simulation->steps));
-        YOKE_TRY(yoke_submit(&potential));
-        move = (struct leapfrog_args){kick / 2, 0};
-        YOKE_TRY(yoke_submit(&leap));
-    }
-    energy.arrays[3] = system->energies[1];
-    return yoke_submit(&energy);
+    const struct system *system = &course->system;
+    for (int f = 0; f < 2; f++)
+        course->fields[f] = (struct field){f ? "velocities" : "positions",
+                                           f ? system->velocities : system->positions,
+                                           4,
+                                           1,
+                                           system->bodies->count,
+                                           4,
+                                           system->gravity->real_size,
+                                           course->by_tree,
+                                           .band = system->each};
+    course->fields[2] = (struct field){"initial_energy", course->energies[0], 2, 1, 1, 2,
+                                       sizeof(double),   .whole = true};
+    return (struct state){course->run->app, course->run->problem, course->fields, 3};
 }
 
-static yoke_status report_energies(struct run *run, const struct system *system)
+static yoke_task direct_task(const struct system *system, const yoke_codelet *codelet)
 {
+    return (yoke_task){
+        codelet, {system->positions, system->positions, system->pulls}, &system->softening};
+}
+
+static yoke_task leap_task(const struct system *system, const struct leapfrog_args *move)
+{
+    return (yoke_task){
+        &system->leapfrog->leap, {system->positions, system->velocities, system->pulls}, move};
+}
+
+static yoke_status find_potential(struct course *course, bool last)
+{
+    if (course->by_tree)
+        return barnes_hut_pull(&course->tree, last);
+    const yoke_task task = direct_task(&course->system, &course->system.gravity->potential);
+    return yoke_submit(&task);
+}
+
+static yoke_status kick_half(const struct course *course, double drift)
+{
+    const struct leapfrog_args move = {course->move.kick / 2, drift};
+    const yoke_task task = leap_task(&course->system, &move);
+    return yoke_submit(&task);
+}
+
+static yoke_status sum_energy(const struct system *system, yoke_array *energy)
+{
+    return yoke_submit(&(yoke_task){&system->leapfrog->energy,
+                                    {system->positions, system->velocities, system->pulls, energy},
+                                    NULL});
+}
+
+static yoke_status pause_at(struct course *course, int64_t step)
+{
+    struct system *system = &course->system;
+    const struct simulation *simulation = system->simulation;
+    if (course->by_tree &&
+        (course->weighed == 0 || step - course->weighed >= course->weighing_steps / 2)) {
+        course->weighed = step;
+        YOKE_TRY(barnes_hut_reweigh(&course->tree));
+    }
+    if (!simulation->snapshots || step % simulation->snapshot_every != 0)
+        return YOKE_OK;
+    YOKE_TRY(system_download(system));
+    return bodies_snapshot(simulation, system->bodies, step);
+}
+
+static yoke_status on_pause(void *context, bool *reached)
+{
+    struct course *course = context;
+    *reached = false;
+    return pause_at(course, course->run->loop_step);
+}
+
+static yoke_status take_steps(struct course *course, int64_t step)
+{
+    const struct system *system = &course->system;
+    const struct simulation *simulation = system->simulation;
+    yoke_task tasks[] = {direct_task(system, &system->gravity->force),
+                         leap_task(system, &course->move)};
+    if (course->by_tree)
+        barnes_hut_step(&course->tree, course->move, tasks);
+    const struct state state = state_of(course);
+    const struct ending pauses = {
+        course->by_tree || simulation->snapshots ? on_pause : NULL, course,
+        simulation->snapshots ? simulation->snapshot_every : course->weighing_steps};
+    return restart_repeat_until(course->run, &state, (yoke_loop){.tasks = tasks, .task_count = 2},
+                                &step, simulation->steps, pauses);
+}
+
+static yoke_status begin(struct course *course)
+{
+    struct system *system = &course->system;
+    const struct simulation *simulation = system->simulation;
+    if (simulation->snapshots)
+        YOKE_TRY(bodies_snapshot(simulation, system->bodies, 0));
+    YOKE_TRY(system_upload(system));
+    YOKE_TRY(find_potential(course, simulation->steps == 0));
+    YOKE_TRY(sum_energy(system, course->energies[0]));
+    if (simulation->steps == 0)
+        return YOKE_OK;
+    YOKE_TRY(kick_half(course, course->move.drift));
+    return pause_at(course, 1);
+}
+
+static yoke_status report_energies(const struct course *course)
+{
+    struct run *run = course->run;
+    const struct system *system = &course->system;
     const struct units *units = &system->units;
     double totals[2];
     double size = 0;
     for (int i = 0; i < 2; i++) {
         struct leapfrog_energy energy;
-        YOKE_TRY(yoke_array_read(system->energies[i], 0, 1, &energy));
+        YOKE_TRY(yoke_array_read(course->energies[i], 0, 1, &energy));
         const double kinetic = ldexp(energy.kinetic, units->mass + 2 * units->speed);
         totals[i] = kinetic + ldexp(system->simulation->gravity * energy.potential,
                                     2 * units->mass - units->length);
@@ -189,43 +183,38 @@ static yoke_status report_energies(struct run *run, const struct system *system)
     return run_result(run, "energy_final", totals[1], rounding + 2 * drift);
 }
 
-static yoke_status run_system(struct run *run, struct system *system, struct rows *bodies)
+static yoke_status run_course(struct course *course)
 {
-    YOKE_TRY(create(system, run->runtime, bodies));
-    const struct units *units = &system->units;
-    json_object_set_new(run->problem, "unit_exponents",
-                        json_pack("[iii]", units->mass, units->length, units->speed));
-    const size_t real = system->gravity->real_size;
-    const struct field fields[] = {
-        {"positions", system->positions, 4, 1, bodies->count, 4, .value_size = real},
-        {"velocities", system->velocities, 4, 1, bodies->count, 4, .value_size = real},
-        {"initial_energy", system->energies[0], 2, 1, 1, 2, sizeof(double), .whole = true}};
-    const struct state state = {run->app, run->problem, fields, sizeof fields / sizeof *fields};
+    struct run *run = course->run;
+    struct system *system = &course->system;
+    const int64_t steps = system->simulation->steps;
+    YOKE_TRY(create(course));
+    const struct state state = state_of(course);
     int64_t step = 0;
-    YOKE_TRY(restart_load(run, &state, system->simulation->steps, &step));
-    if (step == 0)
-        YOKE_TRY(copy_bodies(system, bodies, true));
+    YOKE_TRY(restart_load(run, &state, steps, &step));
     /* The forces are computed at the start too. */
-    run->work = (double)bodies->count * (double)bodies->count *
-                (double)(system->simulation->steps - step + 1);
-    YOKE_TRY(integrate(run, system, &state, step));
-    YOKE_TRY(copy_bodies(system, bodies, false));
-    return report_energies(run, system);
+    const double count = (double)system->bodies->count;
+    run->work = count * (course->by_tree ? 1 : count) * (double)(steps - step + 1);
+    run->unit = course->by_tree ? "bodies/s" : "interactions/s";
+    if (step == 0)
+        YOKE_TRY(begin(course));
+    if (steps > 0) {
+        YOKE_TRY(take_steps(course, step ?: 1));
+        YOKE_TRY(find_potential(course, true));
+        YOKE_TRY(kick_half(course, 0));
+    }
+    YOKE_TRY(sum_energy(system, course->energies[1]));
+    YOKE_TRY(system_download(system));
+    YOKE_TRY(report_energies(course));
+    return course->by_tree ? barnes_hut_report(&course->tree, run) : YOKE_OK;
 }
 
 yoke_status nbody_simulate(struct run *run, const struct simulation *simulation,
                            struct rows *bodies)
 {
-    static const struct gravity_codelets *const GRAVITY[] = {[PRECISION_DOUBLE] = &gravity_double,
-                                                             [PRECISION_MIXED] = &gravity_mixed,
-                                                             [PRECISION_SINGLE] = &gravity_single};
-    struct system system = {.simulation = simulation,
-                            .units = choose_units(simulation, bodies),
-                            .gravity = GRAVITY[simulation->precision],
-                            .leapfrog = simulation->precision == PRECISION_SINGLE
-                                            ? &leapfrog_single
-                                            : &leapfrog_double};
-    const yoke_status status = run_system(run, &system, bodies);
-    free(system.staged);
+    struct course course = {
+        run, {.simulation = simulation, .bodies = bodies}, .by_tree = simulation->method == TREE};
+    const yoke_status status = run_course(&course);
+    pool_free(&course.system.pool);
     return status;
 }

@@ -65,7 +65,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
             return OPTION_ERROR("the stencil's --precision is double or single, not '%s'", text);
         return 0;
     case KEY_OUTPUT:
-        return field_output_option(&stencil->output, text, NULL);
+        return field_output_option(&stencil->output, text, NULL, NULL);
     default:
         return ARGP_ERR_UNKNOWN;
     }

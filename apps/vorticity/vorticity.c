@@ -68,7 +68,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case KEY_SWEEPS:
         return option_integer("--sweeps", text, 1, MOST_SWEEPS, &recipe->sweeps);
     case KEY_OUTPUT:
-        return field_output_option(&job->output, text, &job->profiles);
+        return field_output_option(&job->output, text, &job->profiles, NULL);
     default:
         return ARGP_ERR_UNKNOWN;
     }

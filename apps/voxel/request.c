@@ -22,7 +22,7 @@ error_t request_parse(struct request *request, int key, const char *text)
     case KEY_SAMPLE:
         return option_number("--sample", text, 1e-9, &request->sample);
     case KEY_OUTPUT:
-        return field_output_option(&request->output, text, &request->table);
+        return field_output_option(&request->output, text, &request->table, request->snapshots);
     case ARGP_KEY_ARG:
         return option_file(text, &request->file);
     default:

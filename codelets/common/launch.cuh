@@ -49,4 +49,14 @@ template <typename T, typename Combine> HOST_DEVICE T warp_reduce(T value, Combi
     return value;
 }
 
+/** The sum of a value from this thread of a full warp and from those before it. */
+HOST_DEVICE int warp_scan(int value)
+{
+    for (int distance = 1; distance < WARP; distance *= 2) {
+        const int before = __shfl_up_sync(~0U, value, distance);
+        value += (int)threadIdx.x % WARP >= distance ? before : 0;
+    }
+    return value;
+}
+
 #endif

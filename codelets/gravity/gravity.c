@@ -15,4 +15,6 @@ const struct gravity_codelets VARIANT(gravity) = {
               .access = {YOKE_READ, YOKE_PAIRS, YOKE_WRITE}, .tolerance = TOLERANCE},
     .potential = {KERNEL_FIELDS(gravity_potential), .args_size = sizeof(struct gravity_args),
                   .access = {YOKE_READ, YOKE_PAIRS, YOKE_WRITE}, .tolerance = TOLERANCE},
+    .sample = {KERNEL_FIELDS(gravity_force), .args_size = sizeof(struct gravity_args),
+               .access = {YOKE_READ, YOKE_READ, YOKE_WRITE}, .tolerance = TOLERANCE},
 };

@@ -15,12 +15,15 @@ struct gravity_args {
     double softening;
 };
 
-/** Both take: bodies, the same bodies, pulls. */
+/** All take: bodies, the bodies that pull on them, pulls. */
 struct gravity_codelets {
     size_t real_size;
     int grain;              /**< the most bodies that a core pulls on at once */
     yoke_codelet force;     /**< leaves the potential 0 */
     yoke_codelet potential; /**< the force too */
+    /** The force on some bodies from others. Both arrays are whole, and the second's items may hold
+     * several. */
+    yoke_codelet sample;
 };
 
 extern const struct gravity_codelets gravity_double, gravity_mixed, gravity_single;

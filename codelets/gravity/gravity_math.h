@@ -3,8 +3,7 @@
 #ifndef CODELETS_GRAVITY_MATH_H
 #define CODELETS_GRAVITY_MATH_H
 
-#include "codelets/common/lanes.h"
-#include "codelets/common/quad.h"
+#include "codelets/common/pairs.h"
 #include "codelets/gravity/gravity.h"
 
 #include <string.h>
@@ -12,11 +11,6 @@
 /* Mixed precision holds a coordinate as the sum of two floats, so that separations keep their
  * digits far from the origin. */
 enum { PARTS = sizeof(real) > sizeof(fast) ? 2 : 1 };
-
-enum { POTENTIAL = 3, COINCIDENT_MASS, SUMS };
-
-/** What a run computes. With GUARDED_POTENTIAL, sources at a distance of 0 are set apart. */
-enum pulling { FORCE_ONLY, PLAIN_POTENTIAL, GUARDED_POTENTIAL };
 
 /** A body made ready for the inner loop. `at[0][3]` is its mass. */
 struct source {
@@ -29,17 +23,25 @@ struct targets {
     lanes sums[SUMS];
 };
 
+struct law {
+    double softening;
+    fast softening2;
+};
+
 /** The floor keeps 1 / r^3 finite at r = 0, where it is multiplied by a separation of 0. */
-static inline fast gravity_softening_squared(double softening)
+static inline struct law pair_law(const yoke_call *call)
 {
-    return (fast)fmax(softening * softening, sizeof(fast) == sizeof(double) ? 0x1p-600 : 0x1p-80);
+    const double softening = ((const struct gravity_args *)call->args)->softening;
+    const double floor = sizeof(fast) == sizeof(double) ? 0x1p-600 : 0x1p-80;
+    const struct law law = {softening, (fast)fmax(softening * softening, floor)};
+    return law;
 }
 
 /** A body's own term may dwarf the rest, and without softening so may that of one coincident with
  *  it. `own` is where the first of `targets` lies, counted from the first of a run's `sources`. */
-HOST_DEVICE bool gravity_needs_guard(double softening, int64_t own, int targets, int sources)
+HOST_DEVICE bool pair_needs_guard(struct law law, int64_t own, int targets, int sources)
 {
-    return softening < 0x1p-30 || (own < sources && own + targets > 0);
+    return law.softening < 0x1p-30 || (own < sources && own + targets > 0);
 }
 
 /* The 24 bits that a float holds. GCC 12 can vectorise a cast to float and back into nothing. */
@@ -52,7 +54,7 @@ HOST_DEVICE double leading_bits(double value)
     return value;
 }
 
-HOST_DEVICE struct source gravity_source(struct quad body)
+HOST_DEVICE struct source pair_source(struct quad body)
 {
     struct source source;
     for (int k = 0; k < 4; k++) {
@@ -61,6 +63,21 @@ HOST_DEVICE struct source gravity_source(struct quad body)
         source.at[0][k] = (fast)leading;
     }
     return source;
+}
+
+HOST_DEVICE struct quad pair_nobody(void)
+{
+    const struct quad massless = {{0}};
+    return massless;
+}
+
+HOST_DEVICE void pair_place(struct targets *targets, int lane, struct quad body)
+{
+    const struct source source = pair_source(body);
+    (void)lane;
+    for (int part = 0; part < PARTS; part++)
+        for (int k = 0; k < 3; k++)
+            LANE(targets->at[part][k], lane) = source.at[part][k];
 }
 
 /* mass / r^3. With y near 1 / r and e = 1 - r^2 y^2, that is mass y^3 (1 - e)^(-3/2), and as many
@@ -82,17 +99,25 @@ HOST_DEVICE lanes gravity_strength(lanes r2, fast mass)
     return strength * (1 + e * ((fast)1.5 + e * ((fast)1.875 + e * (fast)2.1875)));
 }
 
-HOST_DEVICE void gravity_pull(struct targets *targets, const struct source *source, fast softening2,
-                              enum pulling pulling)
+/** Puts the separations in `d`, and returns their softened square. */
+HOST_DEVICE lanes gravity_separate(const struct targets *targets, const struct source *source,
+                                   struct law law, lanes d[3])
 {
-    lanes d[3];
     for (int k = 0; k < 3; k++) {
         d[k] = source->at[0][k] - targets->at[0][k];
         for (int part = 1; part < PARTS; part++)
             d[k] += source->at[part][k] - targets->at[part][k];
     }
+    return law.softening2 + d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
+}
+
+/** Add one source's pull to the targets' sums. */
+HOST_DEVICE void pair_pull(struct targets *targets, const struct source *source, struct law law,
+                           enum pulling pulling)
+{
+    lanes d[3];
+    const lanes r2 = gravity_separate(targets, source, law, d);
     const fast mass = source->at[0][3];
-    const lanes r2 = softening2 + d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
     const lanes strength = gravity_strength(r2, mass);
     for (int k = 0; k < 3; k++)
         targets->sums[k] += strength * d[k];
@@ -102,20 +127,22 @@ HOST_DEVICE void gravity_pull(struct targets *targets, const struct source *sour
         const lanes zero = {0};
         const lanes distance2 = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
         targets->sums[POTENTIAL] -= lanes_if_zero(distance2, zero, strength * r2);
-        targets->sums[COINCIDENT_MASS] += lanes_if_zero(distance2, zero + mass, zero);
+        targets->sums[COINCIDENT] += lanes_if_zero(distance2, zero + mass, zero);
     }
 }
 
-/** Add one target's sums over a run to its pull. `own_mass` is 0 unless it was in the run. */
-HOST_DEVICE void gravity_collect(struct quad *pull, const fast sums[SUMS], fast own_mass,
-                                 double softening, bool potential)
+/** Add one target's sums over a run to its pull. `met` says whether it was itself in the run. */
+HOST_DEVICE void pair_collect(struct quad *pull, const fast sums[SUMS], const struct quad *body,
+                              bool met, struct law law, bool potential)
 {
+    const double softening = law.softening;
+    const fast own_mass = potential && met ? (fast)body->at[3] : 0;
     for (int k = 0; k < 3; k++)
         pull->at[k] += sums[k];
     if (potential)
         pull->at[POTENTIAL] += sums[POTENTIAL];
-    if (potential && softening > 0 && sums[COINCIDENT_MASS] != own_mass)
-        pull->at[POTENTIAL] -= (real)((sums[COINCIDENT_MASS] - own_mass) / softening);
+    if (potential && softening > 0 && sums[COINCIDENT] != own_mass)
+        pull->at[POTENTIAL] -= (real)((sums[COINCIDENT] - own_mass) / softening);
 }
 
 #endif

@@ -1,7 +1,7 @@
 /* Moving particles, and their energy.
  *
  * Each array has four reals a particle: position and mass; velocity and one unused; acceleration
- * and potential per unit mass. */
+ * and potential per unit mass. An item may hold several particles. */
 #ifndef CODELETS_LEAPFROG_H
 #define CODELETS_LEAPFROG_H
 

@@ -49,16 +49,16 @@ static __global__ void sum_partials(unsigned count, const leapfrog_energy *parti
 
 CUDA_KERNEL(leapfrog_leap)
 {
-    leap<<<(unsigned)divide_up(call->count, THREADS), THREADS, 0, stream_of(call)>>>(
-        call->count, view_of<quad>(call, 0), view_of<quad>(call, 1), view_of<quad>(call, 2),
+    leap<<<(unsigned)divide_up(quads_in(call, 0), THREADS), THREADS, 0, stream_of(call)>>>(
+        quads_in(call, 0), view_of<quad>(call, 0), view_of<quad>(call, 1), view_of<quad>(call, 2),
         args_of<leapfrog_args>(call));
 }
 
 CUDA_KERNEL(leapfrog_energy)
 {
-    const auto warps = (unsigned)clamp(divide_up(call->count, WARP), 1, MOST_WARPS);
+    const auto warps = (unsigned)clamp(divide_up(quads_in(call, 0), WARP), 1, MOST_WARPS);
     auto *partials = static_cast<leapfrog_energy *>(call->scratch);
-    sum_energies<<<warps, WARP, 0, stream_of(call)>>>(call->count, view_of<quad>(call, 0),
+    sum_energies<<<warps, WARP, 0, stream_of(call)>>>(quads_in(call, 0), view_of<quad>(call, 0),
                                                       view_of<quad>(call, 1),
                                                       view_of<quad>(call, 2), partials);
     sum_partials<<<1, WARP, 0, stream_of(call)>>>(warps, partials,

@@ -1,0 +1,123 @@
+/* The built-in cases, each of mass 1 and at rest at the origin. A Plummer sphere's radii invert the
+ * enclosed mass, and its speeds are drawn by rejection from the isotropic distribution function. */
+#include "apps/nbody/nbody.h"
+#include "codelets/common/draws.h"
+
+#include <math.h>
+
+static const double SCALE_RADIUS = 3 * M_PI / 16;
+static const double MASS_KEPT = 0.999; /* the rest would lie very far out */
+
+static const double DISC_MASS = 0.2, DISC_KEPT = 0.85; /* parts of a galaxy, and of a sphere */
+static const double DISC_THICKNESS = 0.03, DISC_STIRRING = 0.1; /* parts of radius and speed */
+static const double DISC_TILTS[] = {0.2, 1};                    /* radians from the orbit's plane */
+static const double APART = 8, CLOSEST = 1.5;
+
+static void point_anywhere(struct draws *draws, double length, double out[3])
+{
+    const double height = 2 * draw_uniform(draws) - 1;
+    const double angle = 2 * M_PI * draw_uniform(draws);
+    out[0] = length * sqrt(1 - height * height) * cos(angle);
+    out[1] = length * sqrt(1 - height * height) * sin(angle);
+    out[2] = length * height;
+}
+
+/* A fraction q of the escape speed, with density q^2 (1 - q^2)^(7/2), which stays below 0.1. */
+static double speed_fraction(struct draws *draws)
+{
+    for (;;) {
+        const double q = draw_uniform(draws);
+        const double rest = 1 - q * q;
+        if (0.1 * draw_uniform(draws) < q * q * rest * rest * rest * sqrt(rest))
+            return q;
+    }
+}
+
+static double radius_holding(double mass)
+{
+    return SCALE_RADIUS / sqrt(pow(mass, -2.0 / 3) - 1);
+}
+
+/* `pull` is G times the sphere's mass. */
+static struct body sphere_body(struct draws *draws, double pull)
+{
+    const double radius = radius_holding(MASS_KEPT * draw_uniform(draws));
+    const double escape = sqrt(2 * pull / hypot(radius, SCALE_RADIUS));
+    struct body body = {0};
+    point_anywhere(draws, radius, body.position);
+    point_anywhere(draws, escape * speed_fraction(draws), body.velocity);
+    return body;
+}
+
+/* The sphere's radii, flattened, on nearly circular orbits. */
+static struct body disc_body(struct draws *draws, double pull, double tilt)
+{
+    const double within = DISC_KEPT * draw_uniform(draws);
+    const double radius = radius_holding(within);
+    const double speed = sqrt(pull * within / radius);
+    const double angle = 2 * M_PI * draw_uniform(draws);
+    const double axes[2][3] = {{1, 0, 0}, {0, cos(tilt), sin(tilt)}};
+    struct body body = {0};
+    point_anywhere(draws, DISC_THICKNESS * radius, body.position);
+    point_anywhere(draws, DISC_STIRRING * speed, body.velocity);
+    for (int k = 0; k < 3; k++) {
+        body.position[k] += radius * (cos(angle) * axes[0][k] + sin(angle) * axes[1][k]);
+        body.velocity[k] += speed * (cos(angle) * axes[1][k] - sin(angle) * axes[0][k]);
+    }
+    return body;
+}
+
+/* Bodies go in turn to the two haloes and the two discs. The galaxies start on a parabola. */
+static struct body galaxy_body(struct draws *draws, int64_t index, int64_t count, double gravity)
+{
+    const int galaxy = (int)(index % 2);
+    const bool disc = index % 4 >= 2;
+    struct body body =
+        disc ? disc_body(draws, gravity / 2, DISC_TILTS[galaxy]) : sphere_body(draws, gravity / 2);
+    const int64_t fellows = (count - index % 4 + 3) / 4;
+    body.mass = (disc ? DISC_MASS : 1 - DISC_MASS) / 2 / (double)fellows;
+    const double half = galaxy ? 0.5 : -0.5;
+    const double speed = sqrt(2 * gravity / APART);
+    body.position[0] += half * APART;
+    body.velocity[0] -= half * speed * sqrt(1 - CLOSEST / APART);
+    body.velocity[1] += half * speed * sqrt(CLOSEST / APART);
+    return body;
+}
+
+static struct body draw_body(enum scene scene, int64_t index, int64_t count, uint64_t seed,
+                             double gravity)
+{
+    struct draws draws = draws_for(seed, (uint64_t)index, 0);
+    if (scene == GALAXIES)
+        return galaxy_body(&draws, index, count, gravity);
+    struct body body = sphere_body(&draws, gravity);
+    body.mass = 1 / (double)count;
+    return body;
+}
+
+yoke_status bodies_draw(enum scene scene, int64_t count, uint64_t seed, double gravity,
+                        struct rows *out)
+{
+    YOKE_REQUIRE(scene != GALAXIES || count >= 4, YOKE_ERR_INPUT,
+                 "two galaxies need 4 bodies at the least");
+    YOKE_TRY(rows_create(out, count));
+    struct body *body = out->at;
+    double mean[6] = {0}; /* position, then velocity */
+    for (int64_t round = 0; round < rows_rounds(out); round++) {
+        const struct batch batch = rows_batch(out, round);
+        for (int64_t i = batch.first; i < batch.first + batch.count; i++, body++) {
+            *body = draw_body(scene, i, count, seed, gravity);
+            for (int k = 0; k < 3; k++) {
+                mean[k] += body->mass * body->position[k];
+                mean[3 + k] += body->mass * body->velocity[k];
+            }
+        }
+    }
+    yoke_combine(mean, 6, YOKE_SUM);
+    for (body = out->at; body < (struct body *)out->at + out->held; body++)
+        for (int k = 0; k < 3; k++) {
+            body->position[k] -= mean[k];
+            body->velocity[k] -= mean[3 + k];
+        }
+    return YOKE_OK;
+}
