@@ -28,9 +28,11 @@ add_library(yoke_apps STATIC
   cg/tiles.c
   common/checkpoint.c common/document.c common/field.c common/field_output.c common/picture.c
   common/pool.c common/restart.c common/rows.c common/table.c common/text.c common/threads.c
-  common/vtk.c
+  common/ledger.c common/series.c common/vtk.c
   compare/compare.c compare/comparison.c compare/summary.c compare/sweep.c compare/tables.c
   compare/trial.c compare/words.c
+  lj/all_pairs.c lj/atoms.c lj/cells.c lj/data_file.c lj/dynamics.c lj/layers.c lj/lj.c lj/melt.c
+  lj/printing.c
   mc3/chain.c mc3/consensus.c mc3/crew.c mc3/job.c mc3/journal.c mc3/mc3.c mc3/mcmc.c
   mc3/model.c mc3/moves.c mc3/option_tables.c mc3/options.c mc3/parameter_moves.c mc3/parsimony.c
   mc3/prior.c mc3/record.c mc3/sampler.c mc3/script.c mc3/sets.c mc3/splits.c mc3/statistics.c
@@ -42,7 +44,7 @@ add_library(yoke_apps STATIC
   phylo/alignment.c phylo/formats.c phylo/gamma.c phylo/likelihood.c phylo/lnl.c phylo/newick.c
   phylo/nexus.c phylo/patterns.c phylo/plan.c phylo/scanner.c phylo/substitution.c phylo/tree.c
   stencil/stencil.c
-  voxel/fill.c voxel/npy.c voxel/request.c voxel/series.c voxel/voxels.c
+  voxel/fill.c voxel/npy.c voxel/request.c voxel/voxels.c
   vorticity/cavity.c vorticity/profiles.c vorticity/vorticity.c)
 target_include_directories(yoke_apps SYSTEM PUBLIC ${CSV_INCLUDE_DIR})
 target_link_libraries(yoke_apps PUBLIC yoke_frame yoke_codelets

@@ -5,6 +5,7 @@
 const struct command COMMANDS[] = {
     {"stencil", "the 3D heat equation", stencil_main, APP},
     {"nbody", "gravity, by all pairs or a tree", nbody_main, APP},
+    {"lj", "Lennard-Jones molecular dynamics", lj_main, APP},
     {"cg", "conjugate gradients: Matrix Market files and NAS CG", cg_main, APP},
     {"vorticity", "2D flow in a lid-driven cavity", vorticity_main, APP},
     {"cardiac", "electrical activity of heart cells and tissue", cardiac_main, APP},

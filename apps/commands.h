@@ -21,6 +21,7 @@ const struct command *command_named(const char *name);
 
 yoke_status stencil_main(struct run *run, int argc, char **argv);
 yoke_status nbody_main(struct run *run, int argc, char **argv);
+yoke_status lj_main(struct run *run, int argc, char **argv);
 yoke_status cg_main(struct run *run, int argc, char **argv);
 yoke_status vorticity_main(struct run *run, int argc, char **argv);
 yoke_status cardiac_main(struct run *run, int argc, char **argv);

@@ -3,7 +3,7 @@
 #define CALCIUM_SPARKS_H
 
 #include "apps/calcium/stack.h"
-#include "apps/voxel/series.h"
+#include "apps/common/series.h"
 
 /** A run so far. All doubles, so that it is a row of a series; the first ones are an ensemble's
  * table. */

@@ -5,7 +5,7 @@
 
 #include "apps/cardiac/beat.h"
 #include "apps/cardiac/tissue.h"
-#include "apps/voxel/series.h"
+#include "apps/common/series.h"
 
 struct pacing {
     struct run *run;

@@ -45,7 +45,7 @@ static yoke_status pass_batch(const struct field *field, enum passage passage,
         YOKE_TRY(field->make(field, planes));
     else if (passage == READING && host)
         memcpy(planes->values, host, planes->bytes);
-    else if (passage == READING)
+    else if (passage == READING && field->array)
         YOKE_TRY(yoke_array_read(field->array, first, count, planes->values));
     if (passage == READING && leads)
         strip_padding(field, planes);
@@ -55,10 +55,10 @@ static yoke_status pass_batch(const struct field *field, enum passage passage,
         return YOKE_OK;
     if (field->whole)
         yoke_broadcast(0, planes->values, planes->bytes);
-    if (host) {
+    if (host)
         memcpy(host, planes->values, planes->bytes);
+    if (!field->array)
         return YOKE_OK;
-    }
     if (count > 0) {
         const size_t plane = (size_t)field->ny * row_bytes(field, true);
         add_padding(field, planes);

@@ -21,8 +21,8 @@ struct field {
     int64_t nx, ny, nz, pitch;
     size_t value_size; /**< of a float or a double */
     bool whole;        /**< every rank has all of it */
-    void *host;        /**< in place of an array: whole, and not padded */
-    int64_t band;      /**< planes in an item, if there are several; those past `nz` are zero */
+    void *host;   /**< in place of an array, and not padded; on rank 0 alone unless it is whole */
+    int64_t band; /**< planes in an item, if there are several; those past `nz` are zero */
     /** For reading, in place of an array: all ranks call it, and rank 0 fills in the planes. */
     plane_maker *make;
     void *context;

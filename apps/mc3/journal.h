@@ -3,19 +3,13 @@
 #ifndef MC3_JOURNAL_H
 #define MC3_JOURNAL_H
 
+#include "apps/common/ledger.h"
 #include "apps/mc3/job.h"
-
-/** How much of a file a checkpoint vouches for. */
-struct extent {
-    double bytes, crc;
-};
 
 struct journal {
     const struct job *job;
     int count;
-    const char **paths;
-    int *descriptors;       /**< -1 until it is opened */
-    struct extent *extents; /**< the caller's */
+    struct ledger *files; /**< their extents are the caller's */
     int lock;
 };
 
@@ -34,8 +28,6 @@ const char *journal_existing(const struct journal *journal);
 
 /** Refuse files that do not begin as their extents say, and otherwise cut them back to those. */
 yoke_status journal_rewind(struct journal *journal);
-
-yoke_status journal_append(struct journal *journal, int file, const char *text, size_t size);
 
 /** Wait until all that was appended is on the disk. */
 yoke_status journal_flush(const struct journal *journal);

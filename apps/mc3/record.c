@@ -30,8 +30,9 @@ static yoke_status write_header(struct journal *journal, const struct model *mod
     FILE *file = open_memstream(&text, &size);
     REQUIRE_ROOM(file);
     print_header(journal, model, number, file);
-    const yoke_status status = fclose(file) == 0 ? journal_append(journal, number, text, size)
-                                                 : YOKE_FAIL(YOKE_ERR_RUN, "out of memory");
+    const yoke_status status = fclose(file) == 0
+                                   ? ledger_append(&journal->files[number], text, size)
+                                   : YOKE_FAIL(YOKE_ERR_RUN, "out of memory");
     free(text);
     return status;
 }
@@ -40,7 +41,7 @@ static yoke_status write_header(struct journal *journal, const struct model *mod
 static yoke_status count_trees(struct record *record, int run, const char *text)
 {
     struct pool pool = {0};
-    const char *path = record->journal.paths[2 * run + 1];
+    const char *path = record->journal.files[2 * run + 1].path;
     struct scanner scanner = {&pool, path, text, text, NULL, false};
     yoke_status status = text ? YOKE_OK : scanner_open(&scanner, &pool, path);
     if (status == YOKE_OK)
@@ -103,8 +104,8 @@ static yoke_status add_samples(struct record *record, struct pool *pool, const c
                 next = mempcpy(next, samples[end].lines[f],
                                (size_t)(samples[end].lines[f + 1] - samples[end].lines[f]));
             *next = '\0';
-            YOKE_TRY(
-                journal_append(&record->journal, 2 * run + f, joined, (size_t)(next - joined)));
+            YOKE_TRY(ledger_append(&record->journal.files[2 * run + f], joined,
+                                   (size_t)(next - joined)));
         }
         if (record->splits.run_count > 1)
             YOKE_TRY(count_trees(record, run, joined));
@@ -135,7 +136,8 @@ yoke_status record_diagnose(struct record *record, int64_t generation)
             settings->stop_rule && trees - dropped > 1 && asdsf <= settings->stop_value;
         char line[64];
         snprintf(line, sizeof line, "%" PRId64 "\t%.6e\n", record->diagnosed, asdsf);
-        YOKE_TRY(journal_append(&record->journal, record->journal.count - 1, line, strlen(line)));
+        YOKE_TRY(
+            ledger_append(&record->journal.files[record->journal.count - 1], line, strlen(line)));
     }
     return YOKE_OK;
 }
@@ -143,6 +145,6 @@ yoke_status record_diagnose(struct record *record, int64_t generation)
 yoke_status record_end(struct record *record)
 {
     for (int f = 1; f < record->journal.count; f += 2)
-        YOKE_TRY(journal_append(&record->journal, f, "end;\n", 5));
+        YOKE_TRY(ledger_append(&record->journal.files[f], "end;\n", 5));
     return journal_flush(&record->journal);
 }

@@ -108,18 +108,24 @@ HOST_DEVICE lanes lanes_max(lanes a, lanes b)
 #endif
 }
 
-HOST_DEVICE bool lanes_any_under(lanes values, fast bound)
+/** A bit for each lane. */
+HOST_DEVICE unsigned lanes_which_under(lanes values, fast bound)
 {
 #if defined(__AVX512F__)
     return JOIN(X86(cmp), mask)(values, bound - (lanes){0}, _CMP_LT_OQ);
 #elif defined(X86)
-    return X86(movemask)((lanes)(values < bound));
+    return (unsigned)X86(movemask)((lanes)(values < bound));
 #else
-    bool any = false;
+    unsigned bits = 0;
     for (int lane = 0; lane < LANES; lane++)
-        any |= values[lane] < bound;
-    return any;
+        bits |= (unsigned)(values[lane] < bound) << lane;
+    return bits;
 #endif
+}
+
+HOST_DEVICE bool lanes_any_under(lanes values, fast bound)
+{
+    return lanes_which_under(values, bound) != 0;
 }
 
 HOST_DEVICE lanes lanes_all(fast value)

@@ -1,6 +1,6 @@
 /* Rows of numbers that a run records as it goes. Every rank has them all. */
-#ifndef VOXEL_SERIES_H
-#define VOXEL_SERIES_H
+#ifndef APPS_SERIES_H
+#define APPS_SERIES_H
 
 #include "apps/common/field.h"
 #include "apps/common/pool.h"

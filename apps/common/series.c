@@ -1,4 +1,4 @@
-#include "apps/voxel/series.h"
+#include "apps/common/series.h"
 
 #include "apps/common/output.h"
 

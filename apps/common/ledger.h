@@ -1,0 +1,34 @@
+/* A file that a run appends to, and that a resumed run cuts back to what its checkpoint vouches
+ * for. */
+#ifndef APPS_LEDGER_H
+#define APPS_LEDGER_H
+
+#include "yoke.h"
+
+/** In doubles, for a checkpoint. */
+struct extent {
+    double bytes, crc;
+};
+
+/** Set the first two, and leave the rest zero. */
+struct ledger {
+    const char *path;
+    struct extent *extent;
+    bool open;
+    int descriptor;
+};
+
+/** Refuse a file that does not begin as its extent says. */
+yoke_status ledger_check(const struct ledger *ledger);
+
+/** Open it, and cut it back to its extent. */
+yoke_status ledger_rewind(struct ledger *ledger);
+
+yoke_status ledger_append(struct ledger *ledger, const char *text, size_t size);
+
+/** Wait until all that was appended is on the disk. */
+yoke_status ledger_flush(const struct ledger *ledger);
+
+void ledger_close(struct ledger *ledger);
+
+#endif
