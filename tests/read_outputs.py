@@ -16,7 +16,7 @@ import h5py
 import numpy as np
 from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.vtkIOImage import vtkPNGReader
-from vtkmodules.vtkIOXML import vtkXMLImageDataReader
+from vtkmodules.vtkIOXML import vtkXMLImageDataReader, vtkXMLPolyDataReader
 
 YOKE = str(Path(sys.argv.pop()).resolve())
 MPIRUN = ["mpirun", "--oversubscribe", "--allow-run-as-root", "-n", "3"]
@@ -174,6 +174,30 @@ class Outputs(unittest.TestCase):
         lost = np.nansum(at_rest - fields["sr_calcium"] - fields["calsequestrin"])
         ions = lost * 12**3 * 6.02214e-7
         self.assertAlmostEqual(ions, report["result"]["released_ions"], delta=0.01)
+
+    def test_vtk_reads_the_galaxies_as_they_move(self):
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        job = ["nbody", "--case=galaxies", "--bodies=4503", "--method=tree", "--dt=0.01"]
+        job += ["--steps=2", "--snapshot-every=1", *(f"--output=g.{e}" for e in ("pvd", "png", "csv"))]
+        self.run_in(folder, *job, launcher=MPIRUN)
+        series = ElementTree.parse(folder / "g.pvd").findall(".//DataSet")
+        self.assertEqual([float(entry.get("timestep")) for entry in series], [0, 0.01, 0.02])
+        places = []
+        for entry in series:
+            reader = vtkXMLPolyDataReader()
+            reader.SetFileName(str(folder / entry.get("file")))
+            reader.Update()
+            cloud = reader.GetOutput()
+            self.assertEqual(cloud.GetNumberOfVerts(), 4503)
+            places.append(vtk_to_numpy(cloud.GetPoints().GetData()))
+        bodies = np.loadtxt(folder / "g.csv", delimiter=",", skiprows=1)
+        mass, velocity = (vtk_to_numpy(cloud.GetPointData().GetArray(a)) for a in ("mass", "velocity"))
+        np.testing.assert_array_equal(np.column_stack([mass, places[2]]), bodies[:, :4])
+        np.testing.assert_allclose((places[2] - places[1]) / 0.01, velocity, atol=1e-11)
+        self.assertAlmostEqual(mass.sum(), 1)
+        _, pixels = read(vtkPNGReader(), folder / "g.png")
+        columns = (pixels[0] != pixels[0, 0, 0]).any(axis=-1).sum(axis=0)
+        self.assertGreater(min(columns[:200].max(), columns[312:].max()), 3 * columns[256])
 
     def test_a_checkpoint_is_as_documented(self):
         folder = self.run_stencil((37, 11, 23), "--checkpoint", "c.h5", launcher=MPIRUN)

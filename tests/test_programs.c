@@ -220,6 +220,12 @@ static void create_irregular_arrays(struct program *program, yoke_domain *domain
         ASSERT_OK(yoke_ragged_create(domain, 8, starts, &program->ragged));
 }
 
+static void random_weights(uint64_t *seed, int64_t count, double weights[])
+{
+    for (int64_t i = 0; i < count; i++)
+        weights[i] = floor(pow(4 * random_fraction(seed), 3));
+}
+
 static void run_program(yoke_runtime *runtime, struct program *program, int actions)
 {
     yoke_domain *domain = NULL;
@@ -249,6 +255,10 @@ static void run_program(yoke_runtime *runtime, struct program *program, int acti
             random_loop(program);
         } else if (choice == 8) {
             random_write(program);
+        } else if (program->spec.weights && random_bits(&program->seed) & 1) {
+            double weights[MOST_ITEMS];
+            random_weights(&program->seed, program->spec.count, weights);
+            ASSERT_OK(yoke_domain_reweigh(domain, weights));
         } else {
             compare(program);
         }
@@ -274,8 +284,7 @@ static int64_t run_programs(yoke_options options, const yoke_codelet *codelets, 
     for (int p = 0; p < programs; p++) {
         const int64_t count = COUNTS[p % COUNT_OF(COUNTS)];
         double weights[MOST_ITEMS];
-        for (int64_t i = 0; i < count; i++)
-            weights[i] = floor(pow(4 * random_fraction(&seed), 3));
+        random_weights(&seed, count, weights);
         struct program program = {.seed = random_bits(&seed),
                                   .spec = {.count = count,
                                            .grain = random_between(&seed, 0, 3),

@@ -106,6 +106,7 @@ TEST(malformed_weights_and_lists_are_refused)
         yoke_domain_create(runtime, &(yoke_domain_spec){2, .weights = (double[]){1, -1}}, &plain),
         "weights");
     ASSERT_OK(yoke_domain_create(runtime, &(yoke_domain_spec){.count = 2}, &plain));
+    assert_refused(yoke_domain_reweigh(plain, (double[]){1, 2}), "made with weights");
     assert_refused(yoke_ragged_create(domain, 8, (int64_t[]){0, 1, 2}, &array), "halo");
     assert_refused(yoke_ragged_create(plain, 8, (int64_t[]){0, 2, 1}, &array), "never fall");
     assert_refused(
@@ -114,6 +115,69 @@ TEST(malformed_weights_and_lists_are_refused)
     assert_refused(
         yoke_submit(&(yoke_task){&test_codelets[PICK], {a, b}, &(struct test_args){.kind = PICK}}),
         "yoke_gathered_create");
+}
+
+static bool split_evenly(const yoke_situation *situation, double weights[], void *context)
+{
+    (void)context;
+    for (int d = 0; d < situation->device_count; d++)
+        weights[d] = 1;
+    return true;
+}
+
+static void note_first_piece(const yoke_call *call)
+{
+    uint64_t *items = call->views[0].data;
+    for (int64_t i = 0; call->slice == 0 && i < call->count; i++)
+        items[i] = (uint64_t)call->count;
+}
+
+TEST(new_weights_move_the_cut)
+{
+    static const yoke_scheduler EVEN = {"even", "equal shares", split_evenly, NULL};
+    static const yoke_codelet NOTE = {"note", note_first_piece, .sliced = true,
+                                      .access = {YOKE_WRITE}};
+    double weights[100];
+    for (int i = 0; i < COUNT_OF(weights); i++)
+        weights[i] = 1;
+    ASSERT_OK(yoke_scheduler_register(&EVEN));
+    start((yoke_options){"even", .gpus = YOKE_NONE, .cpu_teams = 2},
+          (yoke_domain_spec){100, .weights = weights});
+    for (int round = 0; round < 2; round++) {
+        uint64_t piece = 0;
+        ASSERT_OK(
+            yoke_repeat(&(yoke_loop){&(yoke_task){&NOTE, {a}, NULL}, 1, .iterations = 2000}, NULL));
+        ASSERT_OK(yoke_array_read(a, 0, 1, &piece));
+        assert_int_equal(piece, round ? 10 : 50);
+        for (int i = 0; i < 10; i++)
+            weights[i] = 9;
+        ASSERT_OK(yoke_domain_reweigh(domain, weights));
+    }
+}
+
+static void count_threads(const yoke_call *call)
+{
+    double *threads = call->views[0].data;
+    *threads = 0;
+#pragma omp parallel
+#pragma omp atomic
+    ++*threads;
+}
+
+TEST(a_threaded_codelet_has_the_team_even_in_a_batch)
+{
+    static const yoke_codelet COUNT = {"count", count_threads, .access = {YOKE_WRITE},
+                                       .threaded = true};
+    start((yoke_options){"cpu", .cpu_teams = 1}, (yoke_domain_spec){.count = 64, .halo = 1});
+    yoke_array *scalar = NULL;
+    double threads = 0;
+    ASSERT_OK(yoke_scalar_create(runtime, 1, &scalar));
+    const yoke_task tasks[] = {{&test_codelets[SMEAR], {a, b}, &(struct test_args){SMEAR, 1, 3, 0}},
+                               {&COUNT, {scalar}, NULL}};
+    ASSERT_OK(yoke_repeat(&(yoke_loop){tasks, 2, .iterations = 50}, NULL));
+    ASSERT_OK(yoke_array_read(scalar, 0, 1, &threads));
+    assert_int_equal((int)threads, describe().devices[0].threads);
+    assert_refused(yoke_submit(&(yoke_task){&COUNT, {a}, NULL}), "only whole arrays");
 }
 
 TEST(an_array_that_cannot_fit_is_refused_and_harms_nothing)
@@ -435,7 +499,8 @@ TEST(memory_stays_flat)
 #define CASE(name) cmocka_unit_test_teardown(name, stop)
 
 TEST_MAIN(CASE(malformed_tasks_are_refused_and_harm_nothing),
-          CASE(malformed_weights_and_lists_are_refused),
+          CASE(malformed_weights_and_lists_are_refused), CASE(new_weights_move_the_cut),
+          CASE(a_threaded_codelet_has_the_team_even_in_a_batch),
           CASE(an_array_that_cannot_fit_is_refused_and_harms_nothing),
           CASE(arrays_larger_than_the_staging_buffers_survive_a_move),
           CASE(a_loop_stops_on_its_scalar),

@@ -32,8 +32,10 @@ static struct units choose_units(const struct simulation *simulation, const stru
     extent = fmax(extent, speed * fabs(simulation->dt));
     if (extent > 0)
         speed = fmax(speed, sqrt(simulation->gravity * mass / extent));
-    return (struct units){exponent_above(mass), exponent_above(extent) - ilogb(GRAVITY_EXTENT),
-                          exponent_above(speed)};
+    /* A cell of the tree may act as one body, with all the mass. */
+    const int more = simulation->method == TREE ? exponent_above((double)bodies->count) : 0;
+    return (struct units){exponent_above(mass) + more,
+                          exponent_above(extent) - ilogb(GRAVITY_EXTENT), exponent_above(speed)};
 }
 
 yoke_status system_open(struct system *system)

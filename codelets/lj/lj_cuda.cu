@@ -48,7 +48,7 @@ HOST_DEVICE void add_from_warp(double *total, double value)
 }
 
 template <bool MEASURING, bool SHARED>
-static __global__ void __launch_bounds__(MOST_THREADS, 3)
+static __global__ void __launch_bounds__(MOST_THREADS, RESIDENT_BRICKS)
     push_bricks(const job job, char *scratch, int bytes)
 {
     __shared__ window_table table;

@@ -160,7 +160,7 @@ HOST_DEVICE void list_atom(const layers &layers, const brick &brick, const float
 }
 
 template <bool SHARED>
-static __global__ void __launch_bounds__(MOST_THREADS, 3)
+static __global__ void __launch_bounds__(MOST_THREADS, RESIDENT_BRICKS)
     list_bricks(const layers layers, char *scratch, int bytes)
 {
     __shared__ window_table table;

@@ -11,6 +11,13 @@ enum {
     GANG = 8           // threads that copy a patch
 };
 
+// Blocks on a multiprocessor.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800
+#define RESIDENT_BRICKS 2
+#else
+#define RESIDENT_BRICKS 3
+#endif
+
 struct window_table {
     patch patches[MOST_PATCHES];
     int32_t starts[MOST_PATCHES + 1];

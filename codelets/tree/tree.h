@@ -1,4 +1,4 @@
-/* Growing a Barnes-Hut tree over bodies as gravity.h describes them.
+/* Growing a Barnes-Hut tree over bodies as gravity.h describes them, of total mass 1 at most.
  *
  * Bodies are sorted along a Morton curve, and the tree is binary: a cell is divided at the first
  * bit in which its bodies' keys differ. A cell's size comes from the bodies in it, so keys affect

@@ -89,13 +89,14 @@ HOST_DEVICE double gross_pull(const struct walk *walk, struct group group, const
         const bool second = group.first >= children[1].first;
         const struct cell *other = &children[!second];
         const double mass = other->centre.at[3];
-        double distance2 = walk->law.softening2 + (mass > 0 ? other->half_trace / mass : 0);
+        double distance2 = mass > 0 ? other->half_trace / mass : 0;
         for (int k = 0; k < 3; k++) {
             const double gap =
                 fmax(other->centre.at[k] - box->low[k], box->high[k] - other->centre.at[k]);
             distance2 += gap * gap;
         }
-        sum += mass / distance2;
+        const double softened2 = distance2 + walk->law.softening2;
+        sum += mass * sqrt(distance2 / softened2) / softened2;
         cell = &children[second];
     }
     return sum;
