@@ -240,8 +240,10 @@ TEST(the_tree_is_suggested_but_never_chosen)
         assert_int_equal(shell("$YOKE nbody %s", REFUSED[r][0]), 2);
         assert_one_line(REFUSED[r][1]);
     }
+    scatter(5, 500, false);
+    write_bodies();
     assert_int_equal(
-        shell("$YOKE nbody --bodies 500 --method tree --dt 1e300 --precision single %s",
+        shell("$YOKE nbody in.csv --method tree --gravity 1e80 --dt 1 --precision single %s",
               main_setup(0)),
         1);
     assert_one_line("has left the range of numbers");
