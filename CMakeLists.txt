@@ -1,5 +1,5 @@
-cmake_minimum_required(VERSION 3.25)
-project(Yoke VERSION 0.3.1 LANGUAGES C
+cmake_minimum_required(VERSION 4.4)
+project(Yoke VERSION 0.4.0 LANGUAGES C
         DESCRIPTION "runs one workload on host cores and GPUs at once")
 
 option(YOKE_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
@@ -11,7 +11,12 @@ if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
 elseif(NOT CMAKE_BUILD_TYPE)
   add_compile_options(-O3) # For Yoke alone: the build type is the other project's to choose.
 endif()
-set(CMAKE_C_STANDARD 17)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "Yoke needs GCC 16, and ${CMAKE_C_COMPILER} is ${CMAKE_C_COMPILER_VERSION}. "
+                      "Name a newer one in CC, and delete the build folder.")
+endif()
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
@@ -25,15 +30,16 @@ find_package(MPI 3 REQUIRED COMPONENTS C)
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2)
 set(CMAKE_INSTALL_DOCDIR share/doc/yoke)
 include(GNUInstallDirs)
+include(cmake/YokeKernels.cmake)
 include(cmake/Cuda.cmake)
 include(cmake/StarPU.cmake)
-include(cmake/YokeKernels.cmake)
 
 # What every target is compiled with.
 add_library(yoke_settings INTERFACE)
 target_include_directories(yoke_settings INTERFACE . include)
 target_compile_definitions(yoke_settings INTERFACE _GNU_SOURCE)
 target_link_libraries(yoke_settings INTERFACE m)
+target_link_options(yoke_settings INTERFACE LINKER:--as-needed)
 set(c_flags -Wall -Wextra -Wshadow -Wconversion -Wvla -Wformat=2 -Wstrict-prototypes
             -Wmissing-prototypes -Wundef)
 set(cuda_flags -Xcompiler=-Wall,-Wextra -lineinfo --threads=2)

@@ -5,7 +5,6 @@ find_package(ZLIB REQUIRED)
 find_path(CSV_INCLUDE_DIR csv.h REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 
-
 # What the command shares with programs that call yoke_main.
 add_library(yoke_frame STATIC
   common/figures.c common/frame.c common/guard.c common/options.c common/output.c common/progress.c
@@ -50,17 +49,6 @@ target_include_directories(yoke_apps SYSTEM PUBLIC ${CSV_INCLUDE_DIR})
 target_link_libraries(yoke_apps PUBLIC yoke_frame yoke_codelets
                                 PRIVATE hdf5::hdf5 PNG::PNG ZLIB::ZLIB ${CSV_LIBRARY}
                                         OpenMP::OpenMP_C)
-
-# Files that common/embed.h takes in.
-file(GLOB template ${CMAKE_CURRENT_SOURCE_DIR}/new/template/*)
-set_source_files_properties(new/new.c PROPERTIES OBJECT_DEPENDS "${template}")
-set_source_files_properties(page/page.c PROPERTIES
-                            OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/page/style.css)
-foreach(app calcium cardiac)
-  file(GLOB cases ${CMAKE_CURRENT_SOURCE_DIR}/${app}/cases/*)
-  set_source_files_properties(${app}/${app}.c PROPERTIES OBJECT_DEPENDS "${cases}")
-endforeach()
-target_compile_definitions(yoke_apps PRIVATE SOURCE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 
 add_executable(yoke_command main.c)
 target_link_libraries(yoke_command PRIVATE yoke_apps)

@@ -24,5 +24,5 @@ const struct command *command_named(const char *name)
     for (const struct command *command = COMMANDS; command->name; command++)
         if (strcmp(command->name, name) == 0)
             return command;
-    return NULL;
+    return nullptr;
 }

@@ -16,7 +16,7 @@ struct command {
 /** Up to an entry with no name. */
 extern const struct command COMMANDS[];
 
-/** Or NULL. */
+/** Or nullptr. */
 const struct command *command_named(const char *name);
 
 yoke_status stencil_main(struct run *run, int argc, char **argv);

@@ -8,7 +8,7 @@
 yoke_status devices_main(struct run *run, int argc, char **argv)
 {
     const struct argp argp = {.doc = "Lists the devices that a run with these options would use."};
-    YOKE_TRY(options_parse(run, &argp, NULL, NULL, argc, argv));
+    YOKE_TRY(options_parse(run, &argp, nullptr, nullptr, argc, argv));
     if (run->helped)
         return YOKE_OK;
     YOKE_REQUIRE(!run->report && !run->trace, YOKE_ERR_INPUT,
@@ -34,9 +34,9 @@ yoke_status devices_main(struct run *run, int argc, char **argv)
 yoke_status schedulers_main(struct run *run, int argc, char **argv)
 {
     const struct argp argp = {.doc = "Lists the choices for --sched."};
-    YOKE_TRY(options_parse_tool(run, &argp, NULL, argc, argv));
-    const char *summary = NULL;
-    const char *name = NULL;
+    YOKE_TRY(options_parse_tool(run, &argp, nullptr, argc, argv));
+    const char *summary = nullptr;
+    const char *name = nullptr;
     for (int i = 0; !run->helped && (name = yoke_scheduler_name(i, &summary)); i++)
         printf("%-34s%s\n", name, summary);
     return YOKE_OK;

@@ -29,22 +29,22 @@ struct solver {
 
 static const double ONE = 1, ZERO = 0;
 
-/* Returns NULL on a failure. The process's end frees it. */
+/* Returns nullptr on a failure. The process's end frees it. */
 static void *on_gpu(const void *values, size_t bytes)
 {
-    void *copy = NULL;
+    void *copy = nullptr;
     return cudaMalloc(&copy, bytes) || cudaMemcpy(copy, values, bytes, cudaMemcpyHostToDevice)
-               ? NULL
+               ? nullptr
                : copy;
 }
 
 static yoke_status upload(struct solver *solver, struct pool *pool, const struct system *system)
 {
     const int n = solver->n = (int)system->rows;
-    int *starts = NULL;
-    int *columns = NULL;
-    double *values = NULL;
-    double *inverses = NULL;
+    int *starts = nullptr;
+    int *columns = nullptr;
+    double *values = nullptr;
+    double *inverses = nullptr;
     POOL_NEW(pool, starts, n + 1);
     POOL_NEW(pool, inverses, n);
     POOL_NEW(pool, columns, system->starts[n]);
@@ -81,7 +81,7 @@ static yoke_status solve(struct solver *solver, cusparseSpMVAlg_t algorithm, dou
     const int n = solver->n;
     cublasHandle_t blas = solver->blas;
     size_t bytes = 0;
-    void *space = NULL;
+    void *space = nullptr;
     CHECK(PRODUCT(cusparseSpMV_bufferSize, &bytes));
     CHECK(cudaMalloc(&space, bytes + 1));
 #if CUDART_VERSION >= 12040
@@ -117,7 +117,7 @@ static yoke_status run(const char *path, double tolerance)
     static struct system system;
     static struct pool pool;
     struct solver solver = {.seconds = INFINITY};
-    YOKE_TRY(system_read(&system, path, NULL));
+    YOKE_TRY(system_read(&system, path, nullptr));
     CHECK(cublasCreate(&solver.blas));
     CHECK(cusparseCreate(&solver.sparse));
     YOKE_TRY(upload(&solver, &pool, &system));
@@ -131,7 +131,7 @@ static yoke_status run(const char *path, double tolerance)
 int main(int argc, char **argv)
 {
     const yoke_status status =
-        argc == 3 ? run(argv[1], strtod(argv[2], NULL))
+        argc == 3 ? run(argv[1], strtod(argv[2], nullptr))
                   : YOKE_FAIL(YOKE_ERR_INPUT, "usage: cg_cusparse FILE.mtx TOLERANCE");
     if (status != YOKE_OK)
         fprintf(stderr, "%s\n", yoke_error());

@@ -19,10 +19,10 @@ static int by_value(const void *a, const void *b)
 
 int main(int argc, char **argv)
 {
-    const double gibibytes = argc > 1 ? strtod(argv[1], NULL) : 2;
+    const double gibibytes = argc > 1 ? strtod(argv[1], nullptr) : 2;
     const size_t threads = (size_t)omp_get_max_threads();
     const size_t part = gibibytes > 0 ? (size_t)(gibibytes * 512) / threads * LARGE_PAGE : 0;
-    char *memory = part ? aligned_alloc(LARGE_PAGE, 2 * threads * part) : NULL;
+    char *memory = part ? aligned_alloc(LARGE_PAGE, 2 * threads * part) : nullptr;
     if (!memory) {
         fputs("copy_rate: cannot allocate that size\n", stderr);
         return 2;

@@ -65,7 +65,7 @@ int main(int argc, char **argv)
         fprintf(stderr, "%s\n", cudaGetErrorString(error));
         return 1;
     }
-    const double updates = (nodes - 2.0) * (nodes - 2.0) * (double)batches * GRAPH_SWEEPS;
+    const double updates = (nodes - 2.0) * (nodes - 2.0) * (double)(batches * GRAPH_SWEEPS);
     printf("%.6g %.6g\n", updates / one_by_one, updates / replayed);
     return 0;
 }

@@ -7,7 +7,6 @@
  * follow power laws. Off the diagonal, values are random and negative, and each row sums to a
  * little. */
 #include <math.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,7 +52,7 @@ static void make_row(struct maker *maker, int64_t row)
 
 int main(int argc, char **argv)
 {
-    struct maker maker = {.rows = argc == 3 ? (int64_t)strtod(argv[2], NULL) : 0};
+    struct maker maker = {.rows = argc == 3 ? (int64_t)strtod(argv[2], nullptr) : 0};
     if (maker.rows < 8 || (strcmp(argv[1], "banded") != 0 && strcmp(argv[1], "scattered") != 0 &&
                            strcmp(argv[1], "uneven") != 0)) {
         fputs("usage: matrices banded|scattered|uneven ROWS\n", stderr);

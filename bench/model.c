@@ -124,7 +124,7 @@ static double traffic_seconds(int r, int owners)
 static bool decide(struct balancer *balancer, const int64_t now[], const int64_t capacity[],
                    double rate, int64_t out[])
 {
-    const struct outlook outlook = {now, capacity, 1e4, 500e-6, 2 * item_bytes / rate, NULL};
+    const struct outlook outlook = {now, capacity, 1e4, 500e-6, 2 * item_bytes / rate, nullptr};
     return balancer_decide(balancer, &outlook, out);
 }
 
@@ -184,7 +184,7 @@ static bool apply(const char *argument)
     for (const struct setting *setting = SETTINGS; setting < SETTINGS + SETTING_COUNT; setting++)
         if (argument[length] && strlen(setting->name) == length &&
             strncmp(argument, setting->name, length) == 0) {
-            char *end = NULL;
+            char *end = nullptr;
             *setting->value = strtod(argument + length + 1, &end);
             return !*end && *setting->value >= 0 && *setting->value <= 0x1p60;
         }

@@ -60,7 +60,7 @@ static yoke_status time_starpu(bool gpu, struct cost *out)
     conf.sched_policy_name = "eager";
     YOKE_REQUIRE(starpu_init(&conf) == 0, YOKE_ERR_RUN, "StarPU cannot start");
     double value = 0;
-    starpu_data_handle_t handle = NULL;
+    starpu_data_handle_t handle = nullptr;
     starpu_variable_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)&value, sizeof value);
 
     const struct cost start = clocks();
@@ -81,7 +81,7 @@ static yoke_status time_starpu(bool gpu, struct cost *out)
 
 static yoke_status start(const yoke_options *options, yoke_runtime **runtime, yoke_array *arrays[2])
 {
-    yoke_domain *domain = NULL;
+    yoke_domain *domain = nullptr;
     YOKE_TRY(yoke_start(options, runtime));
     YOKE_TRY(yoke_domain_create(*runtime, &(yoke_domain_spec){.count = 64, .halo = 1}, &domain));
     YOKE_TRY(yoke_array_create(domain, sizeof(double), &arrays[0]));
@@ -91,13 +91,13 @@ static yoke_status start(const yoke_options *options, yoke_runtime **runtime, yo
 static yoke_status time_yoke(bool gpu, struct cost *out)
 {
     static const yoke_codelet codelet = {"empty", empty_call, empty_call, .access = {YOKE_UPDATE}};
-    yoke_runtime *runtime = NULL;
+    yoke_runtime *runtime = nullptr;
     yoke_array *arrays[2];
     YOKE_TRY(
         start(&(yoke_options){.scheduler = gpu ? "gpu" : "cpu", .cpus = !gpu}, &runtime, arrays));
     const struct cost begun = clocks();
     for (int i = 0; i < TASKS; i++)
-        YOKE_TRY(yoke_submit(&(yoke_task){&codelet, {arrays[0]}, NULL}));
+        YOKE_TRY(yoke_submit(&(yoke_task){&codelet, {arrays[0]}, nullptr}));
     YOKE_TRY(yoke_wait(runtime));
     *out = since(begun);
     yoke_stop(&runtime);
@@ -110,13 +110,13 @@ static yoke_status watch_memory(void)
     static const yoke_codelet codelet = {"empty", empty_call, .access = {YOKE_HALO, YOKE_WRITE}};
     const yoke_options options = {"static", "cpu0=0.5,cpu1=0.5", .gpus = YOKE_NONE, .cpus = 2,
                                   .cpu_teams = 2};
-    yoke_runtime *runtime = NULL;
+    yoke_runtime *runtime = nullptr;
     yoke_array *arrays[2];
     YOKE_TRY(start(&options, &runtime, arrays));
-    const yoke_task task = {&codelet, {arrays[0], arrays[1]}, NULL};
+    const yoke_task task = {&codelet, {arrays[0], arrays[1]}, nullptr};
     const yoke_loop loop = {&task, 1, {{arrays[0], arrays[1]}}, .iterations = STEPS / 10};
     for (int tenth = 1; tenth <= 10; tenth++) {
-        YOKE_TRY(yoke_repeat(&loop, NULL));
+        YOKE_TRY(yoke_repeat(&loop, nullptr));
         YOKE_TRY(yoke_wait(runtime));
         struct rusage usage;
         getrusage(RUSAGE_SELF, &usage);

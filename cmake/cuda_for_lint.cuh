@@ -25,14 +25,16 @@ template <typename T> __device__ T min(T, T);
 template <typename T> __device__ T max(T, T);
 template <typename T> __device__ T __shfl_down_sync(unsigned, T, int);
 __device__ long long atomicMax(long long *, long long);
-__device__ unsigned long long atomicCAS(unsigned long long *, unsigned long long, unsigned long long);
+__device__ unsigned long long atomicCAS(unsigned long long *, unsigned long long,
+                                        unsigned long long);
 __device__ long long __double_as_longlong(double);
 __device__ double __longlong_as_double(long long);
 __device__ double atomicAdd(double *, double), log(double), ldexp(double, int), rint(double);
 template <typename T> __device__ T __shfl_xor_sync(unsigned, T, int);
 __device__ long long clock64();
 __device__ void __nanosleep(unsigned);
-__device__ double fabs(double), sqrt(double), floor(double), fmax(double, double), fmin(double, double);
+__device__ double fabs(double), sqrt(double), floor(double), fmax(double, double),
+    fmin(double, double);
 __device__ bool isnan(double);
 __device__ void *memcpy(void *, const void *, size_t);
 __device__ double expm1(double), pow(double, double);

@@ -1,5 +1,5 @@
 # Built with Yoke's tests, or by itself against an installed Yoke.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(YokeExamples LANGUAGES C)
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)

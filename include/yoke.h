@@ -18,7 +18,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-#define YOKE_VERSION "0.3.1"
+#define YOKE_VERSION "0.4.0"
 
 enum {
     YOKE_MAX_ARRAYS = 8,           /**< arrays in one task */

@@ -51,7 +51,7 @@ struct balancer *balancer_create(int64_t total, int devices, const double rates[
 {
     struct balancer *balancer = malloc(sizeof *balancer);
     if (!balancer)
-        return NULL;
+        return nullptr;
     *balancer = (struct balancer){.total = total,
                                   .count = devices,
                                   .devices = calloc((size_t)devices, sizeof(struct device)),
@@ -62,7 +62,7 @@ struct balancer *balancer_create(int64_t total, int devices, const double rates[
                                   .limits = calloc((size_t)devices, sizeof(int64_t))};
     if (!balancer->devices || !balancer->speeds || !balancer->limits) {
         balancer_destroy(balancer);
-        return NULL;
+        return nullptr;
     }
     for (int d = 0; d < devices; d++)
         balancer->devices[d] = (struct device){.speed = speed_guess(rates[d], 1), .rate = rates[d]};
@@ -457,7 +457,7 @@ static bool try_idle(struct balancer *balancer, const struct outlook *outlook, i
         if (outlook->items[d] == 0 && out[d] > 0) {
             struct device *device = &balancer->devices[d];
             device->speed = speed_guess(device->speed.items, device->speed.seconds.value);
-            device->alone = (struct series){0};
+            device->alone = (struct series){};
         }
     return true;
 }

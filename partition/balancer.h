@@ -7,7 +7,6 @@
 #ifndef YOKE_BALANCER_H
 #define YOKE_BALANCER_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct balancer;
@@ -27,12 +26,12 @@ struct outlook {
     double steps;            /**< expected from here on */
     double move_seconds;     /**< for any move */
     double item_seconds;     /**< and for each item moved */
-    /** NULL; or, where positive, the seconds that a step gains if the device takes all the items
+    /** nullptr; or, where positive, the seconds that a step gains if the device takes all the items
      *  although they exceed its capacity. */
     const double *streamed;
 };
 
-/** `rates` is a guess at the devices' relative speeds. NULL if out of memory. */
+/** `rates` is a guess at the devices' relative speeds. nullptr if out of memory. */
 struct balancer *balancer_create(int64_t total, int devices, const double rates[]);
 void balancer_destroy(struct balancer *balancer);
 

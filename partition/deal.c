@@ -80,7 +80,7 @@ static void sort_owners(struct table *table)
 
 static void lend_to(struct table *table, int rank, struct claim claims[], int count)
 {
-    struct claim *best = NULL;
+    struct claim *best = nullptr;
     for (struct claim *claim = claims; claim < claims + count; claim++)
         if (claim->rank == rank && claim->needed &&
             (!best || thing_of(table, claim)->holders < thing_of(table, best)->holders))

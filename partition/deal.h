@@ -2,7 +2,6 @@
 #ifndef YOKE_DEAL_H
 #define YOKE_DEAL_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /** One rank's wish for one core or GPU. */

@@ -2,7 +2,6 @@
 #ifndef YOKE_LIKENESS_H
 #define YOKE_LIKENESS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 struct difference {

@@ -10,7 +10,7 @@ struct ruler *ruler_create(const double weights[], int64_t items, int64_t grain)
     const int64_t grains = cut_grains(items, grain);
     struct ruler *ruler = calloc(1, sizeof *ruler + (size_t)(grains + 1) * sizeof(int64_t));
     if (!ruler)
-        return NULL;
+        return nullptr;
     *ruler = (struct ruler){items, grain, grains, 1};
     double all = 0;
     for (int64_t item = 0; item < items; item++)

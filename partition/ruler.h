@@ -13,7 +13,7 @@ struct ruler {
     int64_t marks[]; /**< `grains + 1`, rising from 0 */
 };
 
-/** NULL if out of memory. Free it with free(). */
+/** nullptr if out of memory. Free it with free(). */
 struct ruler *ruler_create(const double weights[], int64_t items, int64_t grain);
 
 /** The mark before an item that begins a grain; or the last mark, for `items`. */

@@ -10,7 +10,7 @@ static const double LEAST_CHANGE = 0.05; /* smaller ones are left to the running
 /* The lower middle of an even number, because a timing errs upward. */
 static double median(const double *values, int count)
 {
-    double sorted[SERIES_WINDOW] = {0};
+    double sorted[SERIES_WINDOW] = {};
     for (int i = 0; i < count; i++) {
         int at = i;
         for (; at > 0 && sorted[at - 1] > values[i]; at--)

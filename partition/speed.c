@@ -1,7 +1,6 @@
 #include "partition/speed.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 enum {
     MOST_KNOTS = 4,

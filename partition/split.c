@@ -87,8 +87,8 @@ int cut_largest(int devices, const int64_t items[])
 
 int64_t cut_distance(int devices, const int64_t from[], const int64_t to[])
 {
-    struct range before = {0};
-    struct range after = {0};
+    struct range before = {};
+    struct range after = {};
     int64_t moved = 0;
     for (int d = 0; d < devices; d++) {
         before = (struct range){before.first + before.count, from[d]};

@@ -4,7 +4,6 @@
 
 #include "partition/speed.h"
 
-#include <stdbool.h>
 #include <stdint.h>
 
 struct range {
@@ -34,7 +33,8 @@ int cut_largest(int devices, const int64_t items[]);
 /** How many items change owner between two divisions, each laid end to end. */
 int64_t cut_distance(int devices, const int64_t from[], const int64_t to[]);
 
-/** The elements of some items, where item i begins at starts[i]; for NULL, the items themselves. */
+/** The elements of some items, where item i begins at starts[i]; for nullptr, the items themselves.
+ */
 struct range range_elements(const int64_t starts[], struct range items);
 
 /** The items in both; its count is 0 if there are none. */

@@ -171,7 +171,7 @@ static yoke_status add_array(yoke_array made, yoke_array **out)
 
 static yoke_status check_size(size_t item_size, int64_t count, yoke_array **out)
 {
-    *out = NULL;
+    *out = nullptr;
     YOKE_REQUIRE(item_size > 0, YOKE_ERR_INPUT, "an array's items cannot be empty");
     YOKE_REQUIRE((double)item_size * (double)count < MOST_BYTES, YOKE_ERR_MEMORY,
                  "an array of %.3g bytes cannot fit; choose a smaller size",
@@ -223,7 +223,7 @@ yoke_status yoke_gathered_create(yoke_domain *domain, size_t item_size, const in
 
 yoke_status yoke_scalar_create(yoke_runtime *runtime, int values, yoke_array **out)
 {
-    *out = NULL;
+    *out = nullptr;
     YOKE_REQUIRE(values >= 1 && values <= YOKE_MAX_SCALAR, YOKE_ERR_INPUT,
                  "a scalar has from 1 to %d values, not %d", YOKE_MAX_SCALAR, values);
     if (!runtime->scalars)

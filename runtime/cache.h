@@ -2,7 +2,6 @@
 #ifndef YOKE_CACHE_H
 #define YOKE_CACHE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /** The path of `name` in it. False if there is no such folder, or `size` is too small. */

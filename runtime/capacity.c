@@ -116,7 +116,7 @@ struct trip capacity_trip(const yoke_domain *domain, int part, int64_t resident)
     const bool useful = domain->runtime->devices[part].can_spill &&
                         resident < domain_grains(domain) && spec->halo > 0 && !spec->periodic &&
                         !domain->ruler && group_size() == 1 && trip.depth >= 2;
-    return useful ? trip : (struct trip){0};
+    return useful ? trip : (struct trip){};
 }
 
 void capacity_allot(yoke_array *array, int part, int64_t grains, int64_t resident)
@@ -173,7 +173,7 @@ yoke_status capacity_check_tiles(const yoke_domain *domain)
     for (int t = 0; t < domain->pieces; t++) {
         double own = 0;
         for (const yoke_array *array = domain->arrays; array;
-             array = domain->spec.whole ? NULL : array->next)
+             array = domain->spec.whole ? nullptr : array->next)
             own +=
                 array->store.parts[t].pinned ? 0 : (double)array_bytes(array, domain->cut[t]).count;
         tile = fmax(tile, own + 2 * margin);

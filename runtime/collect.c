@@ -75,8 +75,8 @@ static void trade_spans(const yoke_domain *domain, yoke_array *whole)
     yoke_runtime *runtime = domain->runtime;
     if (domain->span.count > 0) {
         starpu_data_handle_t own = span_of(domain, whole, group_rank());
-        domain_begin_job(whole->domain, 0, NULL, (size_t)array_bytes(whole, domain->span).count,
-                         NULL);
+        domain_begin_job(whole->domain, 0, nullptr, (size_t)array_bytes(whole, domain->span).count,
+                         nullptr);
         copy_pieces(domain, whole, job_use(runtime, own, STARPU_W));
         job_submit(runtime, 1);
     }
@@ -94,7 +94,7 @@ void collect_finish(const yoke_domain *domain, yoke_array *whole)
         trade_spans(domain, whole);
     if (domain_is_lone(domain))
         return;
-    domain_begin_job(whole->domain, 0, NULL, array_tile_bytes(whole, 0), NULL);
+    domain_begin_job(whole->domain, 0, nullptr, array_tile_bytes(whole, 0), nullptr);
     const struct place start = array_use(whole, 0, 0, ZONE_ALL, STARPU_W);
     copy_pieces(domain, whole, moved(start, whole, domain->span.first));
     for (int rank = 0; rank < group_size(); rank++) {

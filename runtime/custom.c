@@ -19,7 +19,7 @@ bool custom_split(const yoke_domain *domain, const struct learner *learner, int6
     }
     const yoke_situation situation = {domain->spec.count, learner ? learner->steps : 0, steps_left,
                                       domain->part_count, devices};
-    double weights[MOST_DEVICES] = {0};
+    double weights[MOST_DEVICES] = {};
     if (grains == 0 || !scheduler->split(&situation, weights, scheduler->context))
         return false;
 

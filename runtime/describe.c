@@ -63,7 +63,7 @@ static yoke_device_info *device_at_node(yoke_runtime *runtime, int node)
     for (int d = runtime->device_count - 1; d >= 0; d--)
         if ((int)engine_node(&runtime->devices[d]) == node)
             return &runtime->devices[d].info;
-    return NULL;
+    return nullptr;
 }
 
 static void collect_traffic(yoke_runtime *runtime)
@@ -157,7 +157,7 @@ yoke_status yoke_describe(yoke_runtime *runtime, yoke_run_info *out)
         record_coarsen(runtime);
 
     *out = (yoke_run_info){.scheduler = runtime->scheduler.name,
-                           .notice = runtime->notice[0] ? runtime->notice : NULL,
+                           .notice = runtime->notice[0] ? runtime->notice : nullptr,
                            .started = runtime->first_submit,
                            .seconds = most[SECONDS],
                            .tasks = (int64_t)sums[TASKS],

@@ -190,7 +190,7 @@ yoke_status yoke_domain_reweigh(yoke_domain *domain, const double weights[])
 yoke_status yoke_domain_create(yoke_runtime *runtime, const yoke_domain_spec *spec,
                                yoke_domain **out)
 {
-    *out = NULL;
+    *out = nullptr;
     YOKE_REQUIRE(spec->count >= 1 && spec->count <= MOST_ITEMS, YOKE_ERR_INPUT,
                  "a domain has from 1 to 2^48 items, not %" PRId64, spec->count);
     YOKE_REQUIRE(spec->grain >= 0 && spec->grain <= MOST_ITEMS, YOKE_ERR_INPUT,
@@ -211,14 +211,14 @@ yoke_status yoke_domain_create(yoke_runtime *runtime, const yoke_domain_spec *sp
     domain->next = runtime->domains;
     runtime->domains = domain;
     domain->spec = *spec;
-    domain->spec.weights = NULL;
+    domain->spec.weights = nullptr;
     domain->cut_number = ++runtime->cuts;
     /* No piece is narrower than the halo, so a halo comes from the next piece alone. */
     const int64_t grain = spec->grain ?: 1;
     domain->spec.grain = ((spec->halo ?: 1) + grain - 1) / grain * grain;
     domain->tiled = spec->whole || runtime->scheduler.cutting == CUT_TILES;
     domain->segment = spec->count;
-    if (!make_parts(domain, spec->whole ? NULL : spec->weights) ||
+    if (!make_parts(domain, spec->whole ? nullptr : spec->weights) ||
         (!spec->whole && !(domain->pacer = pacer_create(domain)))) {
         yoke_domain_destroy(&domain);
         return YOKE_FAIL(YOKE_ERR_RUN, "out of memory");
@@ -235,7 +235,7 @@ static void destroy(yoke_domain *domain)
         return;
     describe_cut(runtime);
     if (runtime->latest && domain->spec.groups > 1 && runtime->latest->spec.groups > 1)
-        runtime->latest = NULL; /* The description needs all the groups' domains. */
+        runtime->latest = nullptr; /* The description needs all the groups' domains. */
     recall_save(domain);
     while (domain->arrays)
         array_drop(domain);
@@ -247,7 +247,7 @@ static void destroy(yoke_domain *domain)
         link = &(*link)->next;
     *link = domain->next;
     if (runtime->latest == domain)
-        runtime->latest = NULL;
+        runtime->latest = nullptr;
     pacer_destroy(domain->pacer);
     spread_close(&domain->spread);
     free(domain->ruler);
@@ -261,7 +261,7 @@ void yoke_domain_destroy(yoke_domain **domain)
 {
     if (*domain)
         destroy(*domain);
-    *domain = NULL;
+    *domain = nullptr;
 }
 
 bool domain_is_lone(const yoke_domain *domain)
@@ -317,7 +317,7 @@ void domain_begin_job(const yoke_domain *domain, int part, const yoke_codelet *c
             const size_t full = (size_t)domain->cut[domain->part_count - 1].count;
             spec.size = size / (size_t)domain->cut[part].count * full;
             spec.part = (double)domain->cut[part].count / (double)full;
-            spec.prober = part < domain->slivers ? &domain->runtime->devices[part] : NULL;
+            spec.prober = part < domain->slivers ? &domain->runtime->devices[part] : nullptr;
         }
     } else {
         spec.owner = &domain->runtime->devices[part];

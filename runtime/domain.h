@@ -51,7 +51,7 @@ struct yoke_array {
     yoke_domain *domain;
     yoke_array *next;
     size_t item_size; /**< or that of a ragged array's elements */
-    int64_t *starts;  /**< NULL unless it is ragged */
+    int64_t *starts;  /**< nullptr unless it is ragged */
     struct gather *gather;
     double mean_bytes;  /**< of an item */
     double spare_bytes; /**< that a piece may take beyond its grains' mean */

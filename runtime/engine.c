@@ -27,7 +27,7 @@ static void set_variable(struct engine *engine, const char *name, const char *va
 {
     const char *before = getenv(name);
     engine->variables[engine->variable_count].name = name;
-    engine->variables[engine->variable_count++].before = before ? strdup(before) : NULL;
+    engine->variables[engine->variable_count++].before = before ? strdup(before) : nullptr;
     setenv(name, value, 1);
 }
 
@@ -75,8 +75,8 @@ static void configure(const yoke_runtime *runtime, struct starpu_conf *conf)
     for (int g = 0; g < conf->ncuda; g++)
         conf->workers_cuda_gpuid[g] = (unsigned)runtime->devices[runtime->team_count + g].card;
     conf->bus_calibrate = !runtime->engine->models.calibrated;
-    conf->sched_policy_name = runtime->scheduler.starpu ? runtime->scheduler.name : NULL;
-    conf->sched_policy = runtime->scheduler.starpu ? NULL : policy_start();
+    conf->sched_policy_name = runtime->scheduler.starpu ? runtime->scheduler.name : nullptr;
+    conf->sched_policy = runtime->scheduler.starpu ? nullptr : policy_start();
 }
 
 static yoke_status match_workers(yoke_runtime *runtime)
@@ -173,7 +173,7 @@ void engine_stop(yoke_runtime *runtime)
 /* One large element, because StarPU counts elements in 32 bits. */
 static starpu_data_handle_t register_bytes(size_t bytes, size_t allocated)
 {
-    starpu_data_handle_t handle = NULL;
+    starpu_data_handle_t handle = nullptr;
     starpu_vector_data_register_allocsize(&handle, -1, 0, 1, bytes, allocated);
     return handle;
 }
@@ -206,7 +206,7 @@ void engine_free(starpu_data_handle_t *handle)
     policy_keep_awake(1);
     starpu_data_unregister_no_coherency(*handle);
     policy_keep_awake(-1);
-    *handle = NULL;
+    *handle = nullptr;
 }
 
 uint32_t engine_mask(const struct device *device)

@@ -17,7 +17,7 @@ starpu_data_handle_t engine_pooled_buffer(size_t bytes);
 /** Have a buffer's memory allocated on a node now, which for pinned memory takes milliseconds. */
 void engine_allocate(starpu_data_handle_t handle, unsigned node);
 
-/** Free a buffer, or nothing, once its tasks are done; and set it to NULL. */
+/** Free a buffer, or nothing, once its tasks are done; and set it to nullptr. */
 void engine_free(starpu_data_handle_t *handle);
 
 unsigned engine_node(const struct device *device);

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static _Thread_local char message[MESSAGE_BYTES];
+static thread_local char message[MESSAGE_BYTES];
 
 const char *yoke_error(void)
 {

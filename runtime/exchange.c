@@ -129,7 +129,7 @@ static void pack_now(yoke_array *array, bool faces, struct tally *tally)
     for (int part = 0; part < domain->part_count; part++) {
         if (domain->cut[part].count == 0)
             continue;
-        domain_begin_job(domain, part, NULL,
+        domain_begin_job(domain, part, nullptr,
                          faces ? face_bytes(array) : segment_bytes(array, part, 0), tally);
         array_use(array, part, domain->cut[part].first, ZONE_ALL, STARPU_R);
         (faces ? pack_faces : pack_block)(array, part);

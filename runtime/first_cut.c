@@ -80,7 +80,7 @@ static yoke_status cut_among_ranks(yoke_domain *domain, enum kinds kinds, double
 yoke_status first_cut(yoke_domain *domain, enum kinds kinds, bool in_earnest, int64_t out[])
 {
     yoke_runtime *runtime = domain->runtime;
-    double rates[MOST_DEVICES] = {0};
+    double rates[MOST_DEVICES] = {};
     for (int d = 0; d < domain->part_count; d++)
         rates[d] = runtime->hand_split ? runtime->devices[d].share : runtime->devices[d].guess;
     if (runtime->hand_split)
@@ -94,7 +94,7 @@ yoke_status first_cut(yoke_domain *domain, enum kinds kinds, bool in_earnest, in
     int64_t capacity[MOST_DEVICES];
     capacity_for(domain, kinds, own, capacity);
     if (in_earnest && runtime->scheduler.custom &&
-        custom_split(domain, NULL, 0, own, capacity, out))
+        custom_split(domain, nullptr, 0, own, capacity, out))
         return YOKE_OK;
     split_by_rates(own, domain->part_count, rates, capacity, speeds, out);
     leave_none_out(domain, domain->part_count, capacity, out);

@@ -48,12 +48,12 @@ static void forward(const yoke_call *call, void (*kernel)(void **, void *))
 {
     const yoke_starpu_codelet *adapter = adapter_of(call->codelet);
     union buffer buffers[YOKE_MAX_ARRAYS];
-    void *pointers[YOKE_MAX_ARRAYS] = {0};
+    void *pointers[YOKE_MAX_ARRAYS] = {};
     for (int v = 0; v < adapter->starpu->nbuffers; v++) {
         buffers[v] = show(&adapter->buffers[v], call->views[v], call->item_sizes[v]);
         pointers[v] = &buffers[v];
     }
-    kernel(pointers, call->codelet->args_size ? (void *)call->args : NULL);
+    kernel(pointers, call->codelet->args_size ? (void *)call->args : nullptr);
 }
 
 static void forward_cpu(const yoke_call *call)
@@ -82,7 +82,7 @@ static yoke_access access_of(enum starpu_data_access_mode mode)
 yoke_status yoke_starpu_adapt(const struct starpu_codelet *starpu, size_t args_size,
                               const yoke_starpu_buffer buffers[], yoke_starpu_codelet *out)
 {
-    const char *name = starpu->name ?: (starpu->model ? starpu->model->symbol : NULL) ?: "starpu";
+    const char *name = starpu->name ?: (starpu->model ? starpu->model->symbol : nullptr) ?: "starpu";
     YOKE_REQUIRE(starpu->nbuffers >= 1 && starpu->nbuffers <= YOKE_MAX_ARRAYS, YOKE_ERR_INPUT,
                  "%s: a StarPU codelet needs a fixed number of buffers, from 1 to %d", name,
                  YOKE_MAX_ARRAYS);
@@ -92,13 +92,13 @@ yoke_status yoke_starpu_adapt(const struct starpu_codelet *starpu, size_t args_s
     const uint32_t where = starpu->where ?: STARPU_CPU | STARPU_CUDA;
     yoke_starpu_codelet adapter = {
         .codelet = {.name = name,
-                    .cpu = where & STARPU_CPU && starpu->cpu_funcs[0] ? forward_cpu : NULL,
-                    .cuda = where & STARPU_CUDA && starpu->cuda_funcs[0] ? forward_cuda : NULL,
+                    .cpu = where & STARPU_CPU && starpu->cpu_funcs[0] ? forward_cpu : nullptr,
+                    .cuda = where & STARPU_CUDA && starpu->cuda_funcs[0] ? forward_cuda : nullptr,
                     .args_size = args_size,
                     .unrecorded = true},
         .starpu = starpu};
     for (int v = 0; v < starpu->nbuffers; v++) {
-        adapter.buffers[v] = buffers ? buffers[v] : (yoke_starpu_buffer){0};
+        adapter.buffers[v] = buffers ? buffers[v] : (yoke_starpu_buffer){};
         adapter.codelet.access[v] =
             adapter.buffers[v].access ?: access_of((starpu->dyn_modes ?: starpu->modes)[v]);
         YOKE_REQUIRE(

@@ -63,11 +63,11 @@ const yoke_stretch *gather_stretches(const yoke_array *array, struct range items
     return gather->stretches + gather->starts[items.first];
 }
 
-/* NULL if the piece is the whole domain, or the run has failed. */
+/* nullptr if the piece is the whole domain, or the run has failed. */
 static const struct post *post_of(const yoke_array *array, int part)
 {
     const struct plan *plan = array->gather->plan;
-    return plan ? &plan->posts[plan->shared ? 0 : part] : NULL;
+    return plan ? &plan->posts[plan->shared ? 0 : part] : nullptr;
 }
 
 struct range gather_window(const yoke_array *array, int part)
@@ -145,7 +145,7 @@ static void pack_now(yoke_array *array, struct tally *tally)
     const yoke_domain *domain = array->domain;
     const struct plan *plan = array->gather->plan;
     if (plan->shared) {
-        domain_begin_job(domain, 0, NULL, (size_t)array_bytes(array, domain->span).count, tally);
+        domain_begin_job(domain, 0, nullptr, (size_t)array_bytes(array, domain->span).count, tally);
         const struct place window = job_use(domain->runtime, plan->scratch, STARPU_W);
         for (int part = 0; part < domain->part_count; part++)
             add_tile(array, part, window);
@@ -156,7 +156,7 @@ static void pack_now(yoke_array *array, struct tally *tally)
     for (int part = domain->part_count - 1; part >= 0; part--) {
         if (!plan->posts[part].packing)
             continue;
-        domain_begin_job(domain, part, NULL, plan->posts[part].packing->bytes, tally);
+        domain_begin_job(domain, part, nullptr, plan->posts[part].packing->bytes, tally);
         add_packing(array, part, own_window(array, part));
         job_submit(domain->runtime, 1);
     }
@@ -164,7 +164,7 @@ static void pack_now(yoke_array *array, struct tally *tally)
 
 void gather_outdate(yoke_array *array, bool by_task)
 {
-    struct plan *plan = array->gather ? array->gather->plan : NULL;
+    struct plan *plan = array->gather ? array->gather->plan : nullptr;
     if (!plan)
         return;
     plan->packing = (struct export_state){.fresh = by_task && plan->packing.read && !plan->shared};
@@ -203,7 +203,7 @@ void gather_prepare(yoke_array *array, struct tally *tally)
             link_send(runtime, route->buffer, route->rank);
     }
     if (plan->shared && plan->posts->unpacking) {
-        domain_begin_job(domain, 0, NULL, plan->posts->unpacking->bytes, tally);
+        domain_begin_job(domain, 0, nullptr, plan->posts->unpacking->bytes, tally);
         add_unpacking(array, 0, job_use(runtime, plan->scratch, STARPU_RW));
         job_submit(runtime, 1);
     }

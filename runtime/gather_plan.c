@@ -24,7 +24,7 @@ static struct stretches needs_of(struct planner *planner, struct range items)
 {
     const struct range own = array_bytes(planner->array, items);
     const int64_t end = own.first + own.count;
-    struct stretches needs = {0};
+    struct stretches needs = {};
     int64_t count = 0;
     const yoke_stretch *all = gather_stretches(planner->array, items, &count);
     for (const yoke_stretch *next = all; next < all + count; next++) {
@@ -52,7 +52,7 @@ static struct range window_of(const yoke_array *array, struct range items,
 }
 
 /* The hops for what a route's `cargo` has in common with `wanted`, none longer than `longest`.
- * Returns their number, and fills in `out` unless it is NULL. */
+ * Returns their number, and fills in `out` unless it is nullptr. */
 static int64_t list_hops(const struct stretches *cargo, const struct stretches *wanted,
                          int64_t origin, bool packing, int64_t longest, struct hop out[])
 {
@@ -84,11 +84,11 @@ static void add_leg(struct planner *planner, struct route *route, const struct s
     const struct stretches *wanted =
         packing ? &(struct stretches){.at = &own, .count = own.count > 0} : &planner->needs[part];
     const int64_t origin = array_bytes(array, post->window).first;
-    const int64_t whole = list_hops(cargo, wanted, origin, packing, ROUTE_BYTES, NULL);
+    const int64_t whole = list_hops(cargo, wanted, origin, packing, ROUTE_BYTES, nullptr);
     if (whole == 0)
         return;
     const int64_t longest = whole > 1 ? HOP_BYTES : ROUTE_BYTES;
-    const int64_t count = list_hops(cargo, wanted, origin, packing, longest, NULL);
+    const int64_t count = list_hops(cargo, wanted, origin, packing, longest, nullptr);
     struct leg *leg = malloc(sizeof *leg);
     struct hop *hops = calloc((size_t)count, sizeof *hops);
     if (leg && hops) {
@@ -139,7 +139,7 @@ static void add_routes(struct planner *planner, struct route ends, const struct 
                        struct range items)
 {
     const struct range held = array_bytes(planner->array, items);
-    struct stretches cargo = {0};
+    struct stretches cargo = {};
     struct range left;
     int64_t bytes = 0;
     for (int64_t n = stretches_find(needs, held.first);
@@ -240,7 +240,7 @@ void plan_make(yoke_array *array)
 
 static void free_legs(struct leg *leg)
 {
-    for (struct leg *next = NULL; leg; leg = next) {
+    for (struct leg *next = nullptr; leg; leg = next) {
         next = leg->next;
         engine_free(&leg->hops);
         free(leg);
@@ -256,12 +256,12 @@ void plan_free(yoke_array *array)
         free_legs(plan->posts[part].packing);
         free_legs(plan->posts[part].unpacking);
     }
-    for (struct route *route = plan->routes, *next = NULL; route; route = next) {
+    for (struct route *route = plan->routes, *next = nullptr; route; route = next) {
         next = route->next;
         engine_free(&route->buffer);
         free(route);
     }
     engine_free(&plan->scratch);
     free(plan);
-    array->gather->plan = NULL;
+    array->gather->plan = nullptr;
 }

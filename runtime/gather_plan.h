@@ -37,10 +37,10 @@ struct plan {
 struct gather {
     int64_t *starts;
     yoke_stretch *stretches;
-    struct plan *plan; /**< NULL until it is needed */
+    struct plan *plan; /**< nullptr until it is needed */
 };
 
-/** Make the array's plan. If memory runs out, the run fails, and the plan may be left NULL. */
+/** Make the array's plan. If memory runs out, the run fails, and the plan may be left nullptr. */
 void plan_make(yoke_array *array);
 void plan_free(yoke_array *array);
 

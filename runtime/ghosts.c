@@ -93,7 +93,7 @@ void ghosts_prepare(yoke_array *array, yoke_access access, struct tally *tally)
         const int part = border_piece(domain, side);
         if (part < 0)
             continue;
-        domain_begin_job(domain, part, NULL, message_bytes(array, 0), tally);
+        domain_begin_job(domain, part, nullptr, message_bytes(array, 0), tally);
         pack_side(array, part, side, STARPU_R);
         job_submit(domain->runtime, 1);
     }

@@ -45,7 +45,7 @@ void gpu_range_end(void);
 
 /* On any thread; addresses and sizes are multiples of 2 MiB: */
 
-/** A range of addresses with no memory behind it; or NULL. */
+/** A range of addresses with no memory behind it; or nullptr. */
 char *gpu_reserve(const struct gpu *gpu, size_t bytes);
 void gpu_unreserve(const struct gpu *gpu, char *address, size_t bytes);
 

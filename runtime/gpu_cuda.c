@@ -28,7 +28,7 @@ int gpu_survey(struct gpu_card cards[], int most, char *notice, size_t size)
 
     int usable = 0;
     for (int number = 0; error == cudaSuccess && number < present && usable < most; number++) {
-        struct cudaDeviceProp card = {0};
+        struct cudaDeviceProp card = {};
         cudaGetDeviceProperties(&card, number);
         if (card.major * 10 + card.minor < OLDEST_CAPABILITY) {
             snprintf(notice, size, "the %.100s is sm_%d%d, and Yoke needs a card from sm_%d up",

@@ -51,7 +51,7 @@ static yoke_status plan(struct gpu *gpu, const struct program *program, struct s
 
 static void copy(const struct op *op, const struct step *step, bool to_host, cudaStream_t stream)
 {
-    struct copies copies = {0};
+    struct copies copies = {};
     for (int v = 0; v < op->view_count; v++) {
         char *own = op->call.views[v].data;
         if (op->call.codelet->access[v] != (to_host ? YOKE_WRITE : YOKE_READ))

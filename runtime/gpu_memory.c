@@ -24,7 +24,7 @@ enum { TRIAL_BYTES = 2 << 20 };
     X(cuMemUnmap)                                                                                  \
     X(cuMemSetAccess)
 
-#define DECLARE(name) __typeof__(name) *(name);
+#define DECLARE(name) typeof(name) *(name);
 static struct {
     DRIVER_FUNCTIONS(DECLARE)
     bool complete;
@@ -33,7 +33,7 @@ static struct {
 static void load_driver(void)
 {
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
-    driver.complete = library != NULL;
+    driver.complete = library != nullptr;
 #define LOAD(name)                                                                                 \
     driver.complete = driver.complete && (*(void **)&driver.name = dlsym(library, #name));
     DRIVER_FUNCTIONS(LOAD)
@@ -71,7 +71,7 @@ char *gpu_reserve(const struct gpu *gpu, size_t bytes)
     CUdeviceptr address = 0;
     if (cudaSetDevice(gpu->number) != cudaSuccess ||
         driver.cuMemAddressReserve(&address, bytes, 0, 0, 0) != CUDA_SUCCESS)
-        return NULL;
+        return nullptr;
     return (char *)address; /* NOLINT(performance-no-int-to-ptr): the driver's type */
 }
 

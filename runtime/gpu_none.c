@@ -54,7 +54,7 @@ void gpu_range_end(void)
 char *gpu_reserve(const struct gpu *gpu, size_t bytes)
 {
     (void)gpu, (void)bytes;
-    return NULL;
+    return nullptr;
 }
 
 void gpu_unreserve(const struct gpu *gpu, char *address, size_t bytes)

@@ -50,7 +50,7 @@ static yoke_status record(const struct gpu *gpu, const struct program *program, 
 {
     CUDA_TRY(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
     const yoke_status status = launch_passes(gpu, program, loops, stream);
-    cudaGraph_t graph = NULL;
+    cudaGraph_t graph = nullptr;
     cudaError_t error = cudaStreamEndCapture(stream, &graph);
     if (error == cudaSuccess) {
         error = cudaGraphInstantiateWithFlags(out, graph, 0);
@@ -100,7 +100,7 @@ static yoke_status load_kernels(struct gpu *gpu, const struct op *op, cudaStream
     if (gpu->loaded_count == KEPT_CODELETS)
         return YOKE_OK;
     gpu->loaded[gpu->loaded_count++] = op->call.codelet;
-    cudaGraphExec_t graph = NULL;
+    cudaGraphExec_t graph = nullptr;
     YOKE_TRY(record(gpu, &(struct program){.ops = op, .count = 1}, 1, stream, &graph));
     cudaGraphExecDestroy(graph);
     *start = clock_seconds();
@@ -137,7 +137,7 @@ yoke_status gpu_run(struct gpu *gpu, const struct program *program, double *star
     const bool trips = program->trip.depth > 0;
     int64_t left = program->loops;
     const int64_t per_graph = left / LONG_GRAPH >= REPLAYS_TO_REPAY ? LONG_GRAPH : SHORT_GRAPH;
-    cudaGraphExec_t graph = NULL;
+    cudaGraphExec_t graph = nullptr;
     if (recordable && !trips && left / per_graph >= REPLAYS_TO_REPAY) {
         YOKE_TRY(find_graph(gpu, program, per_graph, stream, &graph));
         *start = clock_seconds();

@@ -36,12 +36,12 @@ void job_begin(yoke_runtime *runtime, struct job_spec spec)
 {
     struct draft *draft = &runtime->draft;
     draft->spec = spec;
-    draft->line = NULL;
-    draft->trip = (struct trip){0};
+    draft->line = nullptr;
+    draft->trip = (struct trip){};
     draft->op_count = draft->buffer_count = 0;
 }
 
-/* `items` with room for one more; NULL, leaving it as it was, if memory has run out. */
+/* `items` with room for one more; nullptr, leaving it as it was, if memory has run out. */
 static void *with_room(yoke_runtime *runtime, void *items, int count, int *room, size_t size)
 {
     if (count < *room)
@@ -72,7 +72,7 @@ struct place job_use(yoke_runtime *runtime, starpu_data_handle_t handle,
     struct starpu_data_descr *buffers = with_room(runtime, draft->buffers, draft->buffer_count,
                                                   &draft->buffer_room, sizeof *buffers);
     if (!buffers)
-        return (struct place){0};
+        return (struct place){};
     draft->buffers = buffers;
     buffers[draft->buffer_count] = (struct starpu_data_descr){handle, mode};
     return (struct place){.buffer = draft->buffer_count++};
@@ -235,11 +235,11 @@ static struct starpu_task *make_task(yoke_runtime *runtime, int64_t loops)
 {
     const struct draft *draft = &runtime->draft;
     const struct job_spec *spec = &draft->spec;
-    struct kernel *kernel = kernel_for(runtime, spec->owner ? NULL : spec->codelet, spec->size);
+    struct kernel *kernel = kernel_for(runtime, spec->owner ? nullptr : spec->codelet, spec->size);
     const size_t op_bytes = (size_t)draft->op_count * sizeof(struct op);
-    struct job *job = kernel ? malloc(sizeof *job + op_bytes) : NULL;
+    struct job *job = kernel ? malloc(sizeof *job + op_bytes) : nullptr;
     if (!job)
-        return NULL;
+        return nullptr;
     const int unowned = spec->tile ? PLACE_CHUNKED : PLACE_EARLIEST;
     *job = (struct job){.placement = {.worker = spec->owner ? spec->owner->worker->id : unowned,
                                       .costs = kernel->costs,
@@ -269,7 +269,7 @@ static struct starpu_task *make_task(yoke_runtime *runtime, int64_t loops)
         return task;
     task->destroy = 0;
     starpu_task_destroy(task);
-    return NULL;
+    return nullptr;
 }
 
 void job_submit(yoke_runtime *runtime, int64_t loops)

@@ -22,18 +22,18 @@ struct tally {
 
 /** Where a job runs and what it counts towards. */
 struct job_spec {
-    const struct device *owner;  /**< NULL leaves the choice to the scheduler */
+    const struct device *owner;  /**< nullptr leaves the choice to the scheduler */
     bool tile;                   /**< with no owner: one of many like jobs, rather than unsplit */
     const yoke_codelet *codelet; /**< with no owner: what it calls, if anything */
     size_t size;                 /**< with no owner: a measure of its work, to tell sizes apart */
     double part; /**< where there are slivers, a tile's size over that of a full one; else 0 */
     const struct device *prober; /**< the team that is to be timed on this sliver */
-    struct tally *tally;         /**< or NULL */
+    struct tally *tally;         /**< or nullptr */
 };
 
 struct draft {
     struct job_spec spec;
-    struct line *line; /**< of the GPU's piece that it touches; or NULL */
+    struct line *line; /**< of the GPU's piece that it touches; or nullptr */
     struct trip trip;
     struct op *ops;
     int op_count, op_room;

@@ -50,7 +50,7 @@ struct kernel *kernel_for(yoke_runtime *runtime, const yoke_codelet *codelet, si
 
     kernel = calloc(1, sizeof *kernel + (size_t)runtime->worker_count * sizeof(struct cost));
     if (!kernel)
-        return NULL;
+        return nullptr;
     kernel->next = runtime->kernels;
     kernel->codelet = codelet;
     kernel->size_class = wanted;

@@ -18,7 +18,7 @@ struct kernel {
 /** Sizes within a sixteenth or so of each other share a class, and so their timings. */
 int size_class(size_t size);
 
-/** A NULL codelet stands for jobs that any worker can run. NULL if out of memory. */
+/** A nullptr codelet stands for jobs that any worker can run. nullptr if out of memory. */
 struct kernel *kernel_for(yoke_runtime *runtime, const yoke_codelet *codelet, size_t size);
 
 /** Call after StarPU has stopped, because that saves the models. */

@@ -17,8 +17,8 @@ struct launch launcher_read(void)
         const char *rank = getenv(NAMES[i][0]);
         const char *ranks = getenv(NAMES[i][1]);
         if (ranks)
-            return (struct launch){rank ? (int)strtol(rank, NULL, 10) : 0,
-                                   (int)strtol(ranks, NULL, 10), i == 0,
+            return (struct launch){rank ? (int)strtol(rank, nullptr, 10) : 0,
+                                   (int)strtol(ranks, nullptr, 10), i == 0,
                                    getenv("PMIX_RANK") || getenv("PMI_RANK")};
     }
     return (struct launch){.ranks = 1};
@@ -32,10 +32,10 @@ static bool is_launcher(pid_t process, pid_t *parent)
     snprintf(text, sizeof text, "/proc/%d/stat", process);
     FILE *file = fopen(text, "re");
     /* "PID (NAME) STATE PARENT ..." */
-    const char *after = file && fgets(text, sizeof text, file) ? strrchr(text, ')') : NULL;
+    const char *after = file && fgets(text, sizeof text, file) ? strrchr(text, ')') : nullptr;
     if (file)
         fclose(file);
-    *parent = after ? (pid_t)strtol(after + 3, NULL, 10) : 0;
+    *parent = after ? (pid_t)strtol(after + 3, nullptr, 10) : 0;
     for (size_t i = 0; after && i < COUNT_OF(NAMES); i++)
         if (strstr(text, NAMES[i]))
             return true;

@@ -2,7 +2,6 @@
 #ifndef YOKE_LAUNCHER_H
 #define YOKE_LAUNCHER_H
 
-#include <stdbool.h>
 #include <sys/types.h>
 
 struct launch {

@@ -28,7 +28,7 @@ void layout_hold(yoke_array *array, int part, struct range items)
     while (slab_fill_gap(slab, array_slab_bytes(array, items), &added)) {
         if (added.count == 0)
             return;
-        domain_begin_job(array->domain, part, NULL, 0, NULL);
+        domain_begin_job(array->domain, part, nullptr, 0, nullptr);
         struct place place = array_use(array, part, items.first, ZONE_ALL, STARPU_W);
         place.offset = (size_t)added.first - slab->origin;
         job_zero(runtime, place, (size_t)added.count);
@@ -166,7 +166,7 @@ static yoke_status cut_afresh(yoke_domain *domain, enum kinds kinds)
     int64_t grains[MOST_DEVICES];
     YOKE_TRY(first_cut(domain, kinds, true, grains));
     domain->occupied = kinds;
-    return move(domain, AMONG_RANKS, grains, &(struct upcoming){0});
+    return move(domain, AMONG_RANKS, grains, &(struct upcoming){});
 }
 
 /* A piece with room to grow on both sides, since the first cut is a guess that will be moved. */
@@ -202,7 +202,7 @@ static yoke_status settle_slabs(yoke_domain *domain, enum kinds kinds)
     if (domain->settled)
         return YOKE_OK;
 
-    int64_t resident[MOST_DEVICES] = {0};
+    int64_t resident[MOST_DEVICES] = {};
     capacity_resident(domain, KIND_ANY, resident);
     YOKE_TRY(yoke_wait(domain->runtime));
     plan_trips(domain, resident);
@@ -229,7 +229,7 @@ static void settle_tiles(yoke_domain *domain)
     for (yoke_array *array = domain->arrays; array; array = array->next) {
         for (int t = 0; !array->store.placed && t < domain->pieces; t++) {
             const size_t bytes = array_tile_bytes(array, t);
-            domain_begin_job(domain, t, NULL, bytes, NULL);
+            domain_begin_job(domain, t, nullptr, bytes, nullptr);
             job_zero(
                 domain->runtime,
                 array_use(array, t, domain->cut[t].first - domain->spec.halo, ZONE_ALL, STARPU_W),

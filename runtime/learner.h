@@ -42,7 +42,7 @@ yoke_status learner_reset(struct learner *learner, uint64_t signature, int64_t t
 double learner_effort(const struct learner *learner);
 
 /** Count an epoch of `steps` that took `seconds`. The balancer gets `timing` unless its `items` are
- * NULL. */
+ * nullptr. */
 void learners_observe(struct learners *learners, struct learner *learner, int64_t steps,
                       double seconds, const struct timing *timing);
 

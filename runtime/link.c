@@ -22,7 +22,7 @@ yoke_status link_open(yoke_runtime *runtime)
     link->comm = world_duplicate();
     /* StarPU's progress thread inherits the core. */
     hwloc_cpuset_t before = machine_visit(&runtime->machine, runtime->idle_core);
-    const int result = starpu_mpi_init_comm(NULL, NULL, 0, link->comm);
+    const int result = starpu_mpi_init_comm(nullptr, nullptr, 0, link->comm);
     machine_return(&runtime->machine, before);
     runtime->link = link;
     YOKE_REQUIRE(result == 0, YOKE_ERR_RUN, "StarPU-MPI cannot start");
@@ -76,7 +76,7 @@ static bool begin(yoke_runtime *runtime, starpu_data_handle_t buffer, bool sendi
 }
 
 static void post(yoke_runtime *runtime, starpu_data_handle_t buffer, int rank,
-                 __typeof__(starpu_mpi_isend_detached) *call)
+                 typeof(starpu_mpi_isend_detached) *call)
 {
     struct link *link = runtime->link;
     rank += group_first();

@@ -332,7 +332,7 @@ void lower_task(const yoke_task *task, struct tally *tally)
 
 void lower_into_draft(const yoke_task *task)
 {
-    struct piece piece = describe(task, NULL);
+    struct piece piece = describe(task, nullptr);
     piece.part = domain_only_piece(piece.domain);
     add_prologue(&piece);
     add_call(&piece, piece.domain->cut[piece.part], ZONE_ALL, itself(&piece));

@@ -32,7 +32,7 @@ static void undo_default_binding(struct machine *machine, hwloc_cpuset_t allowed
     static const hwloc_obj_type_t UNITS[] = {HWLOC_OBJ_CORE, HWLOC_OBJ_NUMANODE, HWLOC_OBJ_PACKAGE};
     const pid_t binder = world_is_partial() ? 0 : launcher_default_binder();
     for (size_t i = 0; binder && i < sizeof UNITS / sizeof *UNITS; i++)
-        for (hwloc_obj_t unit = NULL;
+        for (hwloc_obj_t unit = nullptr;
              (unit = hwloc_get_next_obj_by_type(machine->topology, UNITS[i], unit));)
             machine->widened |= hwloc_bitmap_isequal(unit->cpuset, allowed);
     if (machine->widened)
@@ -41,7 +41,7 @@ static void undo_default_binding(struct machine *machine, hwloc_cpuset_t allowed
 
 static void list_cores(struct machine *machine, hwloc_cpuset_t allowed)
 {
-    hwloc_obj_t thread = NULL;
+    hwloc_obj_t thread = nullptr;
     while ((thread = hwloc_get_next_obj_by_type(machine->topology, HWLOC_OBJ_PU, thread))) {
         if (!hwloc_bitmap_isset(allowed, thread->os_index))
             continue;
@@ -78,7 +78,7 @@ yoke_status machine_open(struct machine *machine)
     machine->host_cores = machine->core_count < limits.cores ? machine->core_count : limits.cores;
     machine->memory = limits.memory;
     hwloc_obj_t package = hwloc_get_obj_by_type(machine->topology, HWLOC_OBJ_PACKAGE, 0);
-    const char *model = package ? hwloc_obj_get_info_by_name(package, "CPUModel") : NULL;
+    const char *model = package ? hwloc_obj_get_info_by_name(package, "CPUModel") : nullptr;
     snprintf(machine->model, sizeof machine->model, "%s", model ? model : "CPU");
     return YOKE_OK;
 }
@@ -93,7 +93,7 @@ void machine_close(struct machine *machine)
 
 void machine_move_in(struct machine *machine)
 {
-    hwloc_cpuset_t own = yoke_ranks() > 1 || machine->widened ? hwloc_bitmap_alloc() : NULL;
+    hwloc_cpuset_t own = yoke_ranks() > 1 || machine->widened ? hwloc_bitmap_alloc() : nullptr;
     if (!own)
         return;
     for (int c = 0; c < machine->core_count; c++)
@@ -110,8 +110,8 @@ int machine_node_near(const struct machine *machine, const char *bus)
     hwloc_cpuset_t near = hwloc_bitmap_alloc();
     hwloc_obj_t node = near && hwloc_linux_read_path_as_cpumask(path, near) == 0
                            ? hwloc_get_next_obj_covering_cpuset_by_type(machine->topology, near,
-                                                                        HWLOC_OBJ_NUMANODE, NULL)
-                           : NULL;
+                                                                        HWLOC_OBJ_NUMANODE, nullptr)
+                           : nullptr;
     hwloc_bitmap_free(near);
     return node ? (int)node->os_index : -1;
 }
@@ -125,7 +125,7 @@ static void bind_thread(const struct machine *machine, int core)
 
 void machine_pin(const struct machine *machine, int core)
 {
-    static _Thread_local int pinned = -1;
+    static thread_local int pinned = -1;
     if (pinned != core)
         bind_thread(machine, core);
     pinned = core;
@@ -136,7 +136,7 @@ hwloc_cpuset_t machine_visit(const struct machine *machine, int core)
     hwloc_cpuset_t before = hwloc_bitmap_alloc();
     if (!before || hwloc_get_cpubind(machine->topology, before, HWLOC_CPUBIND_THREAD) != 0) {
         hwloc_bitmap_free(before);
-        return NULL;
+        return nullptr;
     }
     bind_thread(machine, core);
     return before;

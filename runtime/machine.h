@@ -9,7 +9,7 @@
 
 struct machine {
     hwloc_topology_t topology;
-    hwloc_cpuset_t home; /**< where the calling thread ran before machine_move_in(); or NULL */
+    hwloc_cpuset_t home; /**< where the calling thread ran before machine_move_in(); or nullptr */
     struct core *cores;
     int core_count;
     int host_cores;  /**< that it may use, before other ranks take their part */

@@ -22,13 +22,13 @@ struct mail {
     struct letter *leaving;
 };
 
-static _Thread_local double waited;
+static thread_local double waited;
 
 yoke_status mail_open(yoke_runtime *runtime)
 {
     struct mail *mail = runtime->mail = calloc(1, sizeof *mail);
     REQUIRE_MEMORY(mail);
-    pthread_mutex_init(&mail->lock, NULL);
+    pthread_mutex_init(&mail->lock, nullptr);
     if (yoke_ranks() > 1)
         mail->comm = world_duplicate();
     return YOKE_OK;
@@ -75,7 +75,8 @@ static void exchange(yoke_runtime *runtime)
         MPI_Improbe(MPI_ANY_SOURCE, 0, mail->comm, &found, &message, &status);
         if (found)
             MPI_Get_count(&status, MPI_BYTE, &bytes);
-        struct letter *letter = found ? new_letter(runtime, (size_t)bytes - sizeof(int64_t)) : NULL;
+        struct letter *letter =
+            found ? new_letter(runtime, (size_t)bytes - sizeof(int64_t)) : nullptr;
         if (!letter)
             return;
         MPI_Mrecv(letter->words, bytes, MPI_BYTE, &message, MPI_STATUS_IGNORE);
@@ -91,7 +92,7 @@ void mail_close(yoke_runtime *runtime)
         return;
     do
         exchange(runtime);
-    while (world_max(ALL_RANKS, mail->leaving != NULL) > 0);
+    while (world_max(ALL_RANKS, mail->leaving != nullptr) > 0);
     while (mail->arrived)
         drop(&mail->arrived);
     if (yoke_ranks() > 1)

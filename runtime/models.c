@@ -36,7 +36,7 @@ yoke_status models_open(struct models *models, int gpus, bool temporary)
         const char *base = getenv("TMPDIR");
         base = base && base[0] ? base : "/tmp";
         snprintf(models->folder, sizeof models->folder, "%s/yoke-XXXXXX", base);
-        models->temporary = mkdtemp(models->folder) != NULL;
+        models->temporary = mkdtemp(models->folder) != nullptr;
         YOKE_REQUIRE(models->temporary && open_lock(models), YOKE_ERR_RUN,
                      "cannot write in %s (%s); set TMPDIR to a writable folder", base,
                      strerror(errno));

@@ -6,7 +6,6 @@
 #include "yoke.h"
 
 #include <math.h>
-#include <stdalign.h>
 
 #ifdef __CUDACC__
 #define OP_INLINE static inline __host__ __device__
@@ -27,7 +26,7 @@ enum op_kind {
 /** A place in a slab; or in a StarPU buffer, whose address is known only when the task starts. */
 struct place {
     char *slab;
-    int buffer; /**< the index among the task's buffers, if `slab` is NULL */
+    int buffer; /**< the index among the task's buffers, if `slab` is nullptr */
     size_t offset;
 };
 
@@ -46,10 +45,10 @@ struct op {
     unsigned follows;          /**< a bit for each view that holds the items being computed */
     bool split;                /**< its items may be divided among threads */
     int64_t grain;             /**< in multiples of this */
-    const struct ruler *ruler; /**< and by this, unless it is NULL */
+    const struct ruler *ruler; /**< and by this, unless it is nullptr */
     const int64_t *starts[YOKE_MAX_ARRAYS]; /**< of each ragged view; in host memory */
     double work;                            /**< items computed */
-    double *account;                        /**< the codelet's, for each device; or NULL */
+    double *account;                        /**< the codelet's, for each device; or nullptr */
     yoke_call call;
     alignas(16) char args[YOKE_MAX_ARGS];
 };

@@ -58,7 +58,7 @@ struct pacer *pacer_create(yoke_domain *domain)
     const size_t devices = (size_t)runtime->device_count;
     struct pacer *pacer = calloc(1, sizeof *pacer + EPOCHS * devices * sizeof(double));
     if (!pacer)
-        return NULL;
+        return nullptr;
     pacer->domain = domain;
     pacer->widest = group_size() > 1 ? AMONG_RANKS : AMONG_DEVICES;
     const bool fixed = domain->tiled || runtime->hand_split;
@@ -72,7 +72,7 @@ struct pacer *pacer_create(yoke_domain *domain)
     if (pacer->reports)
         return pacer;
     free(pacer);
-    return NULL;
+    return nullptr;
 }
 
 void pacer_destroy(struct pacer *pacer)
@@ -100,7 +100,7 @@ const struct learner *pacer_main_learner(const struct pacer *pacer, enum scope s
     for (const struct learner *learner = all; learner < all + LEARNERS; learner++)
         if (learner->recent > most->recent)
             most = learner;
-    return most->balancer ? most : NULL;
+    return most->balancer ? most : nullptr;
 }
 
 static const int64_t *grains_of(const yoke_domain *domain, enum scope scope)
@@ -127,7 +127,7 @@ static void learn(struct pacer *pacer, enum scope scope, const struct epoch *epo
     const bool current = epoch->versions[scope] == version_of(domain, scope) &&
                          (scope == AMONG_RANKS || domain->pieces > 0);
     learners_observe(&pacer->scopes[scope], epoch->learners[scope], epoch->steps, report.seconds,
-                     &(struct timing){current ? grains_of(domain, scope) : NULL, busy,
+                     &(struct timing){current ? grains_of(domain, scope) : nullptr, busy,
                                       fmax(wall, 1e-9), report.effort});
 }
 

@@ -20,7 +20,7 @@ yoke_status pacer_admit(struct pacer *pacer, const struct demand *demand, int64_
 /** Wait for every epoch, and learn from it. All ranks call this together. */
 yoke_status pacer_drain(struct pacer *pacer);
 
-/** The learner of the work that has run most of late; NULL if none has run. */
+/** The learner of the work that has run most of late; nullptr if none has run. */
 const struct learner *pacer_main_learner(const struct pacer *pacer, enum scope scope);
 
 /** Steps admitted that are not known to have finished. */

@@ -13,11 +13,11 @@ starpu_data_handle_t parcel_buffer(yoke_runtime *runtime, struct parcel *parcel,
             reallocarray(parcel->buffers, (size_t)count, sizeof(starpu_data_handle_t));
         if (!buffers) {
             runtime_fail(runtime, "out of memory");
-            return NULL;
+            return nullptr;
         }
         parcel->buffers = buffers;
         while (parcel->count < count)
-            buffers[parcel->count++] = NULL;
+            buffers[parcel->count++] = nullptr;
     }
     return parcel->buffers[index] = parcel->buffers[index] ?: engine_pooled_buffer(bytes);
 }
@@ -33,5 +33,5 @@ void parcel_free(struct parcel *parcel)
     for (int i = 0; i < parcel->count; i++)
         engine_free(&parcel->buffers[i]);
     free(parcel->buffers);
-    *parcel = (struct parcel){0};
+    *parcel = (struct parcel){};
 }

@@ -9,7 +9,8 @@ struct parcel {
     int count;
 };
 
-/** Buffer `index`, which always has the same `bytes`. NULL, with the run failed, if out of memory.
+/** Buffer `index`, which always has the same `bytes`. nullptr, with the run failed, if out of
+ * memory.
  */
 starpu_data_handle_t parcel_buffer(yoke_runtime *runtime, struct parcel *parcel, int index,
                                    size_t bytes);

@@ -137,7 +137,7 @@ uint32_t recall_name(const struct demand *demand)
 
 void recall_first_cut(yoke_domain *domain, double rates[])
 {
-    struct entry entry = {0};
+    struct entry entry = {};
     if (group_any(!load(domain, 0, &entry)))
         return;
     memcpy(rates, entry.shares, (size_t)domain->part_count * sizeof *rates);
@@ -177,12 +177,13 @@ static double rank_share(const yoke_domain *domain, double *step_seconds)
 
 void recall_save(const yoke_domain *domain)
 {
-    const struct learner *learner =
-        is_kept(domain) && domain->pacer ? pacer_main_learner(domain->pacer, AMONG_DEVICES) : NULL;
+    const struct learner *learner = is_kept(domain) && domain->pacer
+                                        ? pacer_main_learner(domain->pacer, AMONG_DEVICES)
+                                        : nullptr;
     if (!learner || domain->runtime->failed)
         return;
     int64_t capacity[MOST_DEVICES];
-    int64_t grains[MOST_DEVICES] = {0};
+    int64_t grains[MOST_DEVICES] = {};
     capacity_for(domain, learner->kinds, domain->spread.grains[group_rank()], capacity);
     struct entry entry = {.step_seconds = balancer_best(learner->balancer, capacity, grains)};
     const bool timed = isfinite(entry.step_seconds);

@@ -41,7 +41,7 @@ void reduce_begin(const yoke_domain *domain, int part, yoke_array *scalar, yoke_
 
 static void combine_pieces(const yoke_domain *domain, yoke_array *scalar, yoke_access reduction)
 {
-    domain_begin_job(scalar->domain, 0, NULL, (size_t)domain->pieces, NULL);
+    domain_begin_job(scalar->domain, 0, nullptr, (size_t)domain->pieces, nullptr);
     const struct place sum = array_use(scalar, 0, 0, ZONE_ALL, STARPU_W);
     add_op(scalar, OP_RESET, reduction, sum);
     for (int part = 0; part < domain->part_count; part++)
@@ -64,7 +64,7 @@ static void combine_ranks(yoke_array *scalar, yoke_access reduction)
         children++;
     }
     if (children > 0) {
-        domain_begin_job(scalar->domain, 0, NULL, (size_t)children, NULL);
+        domain_begin_job(scalar->domain, 0, nullptr, (size_t)children, nullptr);
         const struct place sum = array_use(scalar, 0, 0, ZONE_ALL, STARPU_RW);
         for (int child = 0; child < children; child++)
             add_combine(scalar, reduction, sum,

@@ -113,7 +113,7 @@ static void submit_batch(struct repeat *repeat, int iterations, int64_t times, s
     if (times == 0)
         return;
     const yoke_domain *domain = repeat->domain;
-    domain_begin_job(domain, domain_only_piece(domain), NULL, 0, tally);
+    domain_begin_job(domain, domain_only_piece(domain), nullptr, 0, tally);
     if (repeat->demand.trip_steps > 0 && domain->trip.depth > 0)
         lower_windows_into_draft(domain, domain->trip);
     for (int i = 0; i < iterations; i++) {
@@ -147,7 +147,7 @@ static yoke_status submit_iterations(struct repeat *repeat, int64_t *count)
 {
     const yoke_loop *loop = repeat->loop;
     const yoke_domain *domain = repeat->domain;
-    struct tally *tally = NULL;
+    struct tally *tally = nullptr;
     const int64_t unchecked = verify_interval(loop);
     if (domain && repeat->demand.next.kinds && unchecked > 0) {
         *count = *count < unchecked ? *count : unchecked;
@@ -225,7 +225,7 @@ static yoke_status prepare(struct repeat *repeat)
 /* Waiting on the loop that is furthest behind leaves the others with work in hand. */
 static struct repeat *furthest_behind(struct repeat repeats[], int count)
 {
-    struct repeat *last = NULL;
+    struct repeat *last = nullptr;
     double least = 1;
     for (struct repeat *repeat = repeats; repeat < repeats + count; repeat++) {
         if (repeat->ended || repeat->done == repeat->loop->iterations)
@@ -246,7 +246,7 @@ static yoke_status run(struct repeat repeats[], int count)
     for (int l = 0; l < count; l++)
         YOKE_TRY(prepare(&repeats[l]));
     find_a_core(repeats);
-    for (struct repeat *repeat = NULL; (repeat = furthest_behind(repeats, count));)
+    for (struct repeat *repeat = nullptr; (repeat = furthest_behind(repeats, count));)
         YOKE_TRY(advance(repeat));
     return YOKE_OK;
 }
@@ -255,7 +255,7 @@ yoke_status yoke_repeat_together(const yoke_loop loops[], int count, int64_t ite
 {
     YOKE_REQUIRE(count >= 1 && count <= YOKE_MAX_GROUPS, YOKE_ERR_INPUT,
                  "from 1 to %d loops can run together, not %d", YOKE_MAX_GROUPS, count);
-    struct seat seat = {0};
+    struct seat seat = {};
     struct repeat repeats[YOKE_MAX_GROUPS];
     for (int l = 0; l < count; l++)
         repeats[l] = (struct repeat){

@@ -37,20 +37,20 @@ static yoke_status start(yoke_runtime *runtime, const yoke_options *options)
 
 yoke_status yoke_start(const yoke_options *options, yoke_runtime **out)
 {
-    *out = NULL;
+    *out = nullptr;
     YOKE_REQUIRE(!starpu_is_initialized(), YOKE_ERR_INPUT,
                  "a runtime is already running in this process");
     YOKE_TRY(yoke_join());
     yoke_runtime *runtime = calloc(1, sizeof *runtime);
     REQUIRE_MEMORY(runtime);
     world_occupy(true);
-    pthread_mutex_init(&runtime->lock, NULL);
-    pthread_cond_init(&runtime->progress, NULL);
+    pthread_mutex_init(&runtime->lock, nullptr);
+    pthread_cond_init(&runtime->progress, nullptr);
     if (options)
         runtime->options = *options;
 
     const yoke_status status = start(runtime, &runtime->options);
-    runtime->options.scheduler = runtime->options.split = runtime->options.slow = NULL;
+    runtime->options.scheduler = runtime->options.split = runtime->options.slow = nullptr;
     if (status != YOKE_OK)
         yoke_stop(&runtime);
     *out = runtime;
@@ -91,7 +91,7 @@ void yoke_stop(yoke_runtime **runtime)
 {
     if (*runtime && !runtime_stranded(*runtime))
         stop(*runtime);
-    *runtime = NULL;
+    *runtime = nullptr;
 }
 
 void runtime_count_down(yoke_runtime *runtime, int64_t *pending)

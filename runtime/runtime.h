@@ -132,8 +132,7 @@ struct yoke_runtime {
 double clock_seconds(void);
 
 /** Record a failure from any thread. The first one stands, and later jobs are dropped. */
-void runtime_fail(yoke_runtime *runtime, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] void runtime_fail(yoke_runtime *runtime, const char *format, ...);
 
 /** Whether it has failed in a way that no wait would see the end of. */
 bool runtime_stranded(const yoke_runtime *runtime);

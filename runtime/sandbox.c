@@ -112,7 +112,7 @@ static void add_call(const struct sandbox *sandbox, struct range items, struct r
         op->places[v] = job_use(runtime, view->buffer, STARPU_RW);
         op->places[v].offset =
             view->start + (size_t)(seen.first - view->items.first) * view->item_size;
-        op->call.views[v] = (yoke_view){NULL, seen.first, seen.count};
+        op->call.views[v] = (yoke_view){nullptr, seen.first, seen.count};
         op->call.item_sizes[v] = view->item_size;
     }
 }

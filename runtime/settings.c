@@ -27,28 +27,28 @@ static struct device *find_device(yoke_runtime *runtime, const char *name, size_
             return &runtime->devices[d];
 
     const bool gpu = name[0] == 'g';
-    const long number = length > 3 ? strtol(name + 3, NULL, 10) : -1;
+    const long number = length > 3 ? strtol(name + 3, nullptr, 10) : -1;
     long count = 0;
     for (int rank = 0; rank < yoke_ranks(); rank++)
         count += gpu ? runtime->peers[rank].gpus : runtime->peers[rank].teams;
     stand_in->info.slowdown = 1;
     snprintf(stand_in->info.name, sizeof stand_in->info.name, "%s%d", gpu ? "gpu" : "cpu",
              (int)number);
-    return number >= 0 && number < count && is_named(stand_in, name, length) ? stand_in : NULL;
+    return number >= 0 && number < count && is_named(stand_in, name, length) ? stand_in : nullptr;
 }
 
-/* Read one entry, and advance `*text` to the next or to NULL. */
+/* Read one entry, and advance `*text` to the next or to nullptr. */
 static yoke_status next_setting(yoke_runtime *runtime, const char *option, const char *form,
                                 const char **text, struct setting *out)
 {
     const char *entry = *text;
     const int length = (int)strcspn(entry, ",");
     const size_t name_length = strcspn(entry, "=,");
-    *text = entry[length] ? entry + length + 1 : NULL;
+    *text = entry[length] ? entry + length + 1 : nullptr;
     *out = (struct setting){.step = -1};
 
     const char *number = entry + name_length + (entry[name_length] == '=');
-    char *end = NULL;
+    char *end = nullptr;
     out->value = strtod(number, &end);
     bool valid = end != number && isfinite(out->value);
     if (valid && *end == '@' && strchr(form, '@')) {

@@ -49,7 +49,7 @@ yoke_status share_cores(struct machine *machine)
 yoke_status share_cards(const struct machine *machine, struct gpu_card cards[], int *count,
                         bool lend)
 {
-    struct claim claims[MOST_GPUS] = {0};
+    struct claim claims[MOST_GPUS] = {};
     for (int g = 0; g < *count; g++) {
         memcpy(claims[g].id, cards[g].uuid, sizeof claims[g].id);
         cards[g].node = machine_node_near(machine, cards[g].bus);

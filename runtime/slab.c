@@ -24,7 +24,7 @@ struct slab slab_describe(struct device *device, size_t bytes)
         .device = device, .bytes = round_up(bytes, chunk), .chunk = chunk, .allowance = SIZE_MAX};
 }
 
-/* NULL for a team. */
+/* nullptr for a team. */
 static const struct gpu *gpu_of(const struct slab *slab)
 {
     return slab->device->worker->gpu;
@@ -46,16 +46,16 @@ static char *map_nothing(char *address, size_t bytes)
 {
     const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (address ? MAP_FIXED : 0);
     void *mapped = mmap(address, bytes, PROT_NONE, flags, -1, 0);
-    return mapped == MAP_FAILED ? NULL : mapped;
+    return mapped == MAP_FAILED ? nullptr : mapped;
 }
 
 static char *reserve(const struct slab *slab, size_t bytes)
 {
     if (gpu_of(slab))
         return gpu_reserve(gpu_of(slab), bytes);
-    char *loose = map_nothing(NULL, bytes + slab->chunk);
+    char *loose = map_nothing(nullptr, bytes + slab->chunk);
     if (!loose)
-        return NULL;
+        return nullptr;
     const size_t lead = -(uintptr_t)loose % slab->chunk;
     if (lead)
         munmap(loose, lead);
@@ -109,7 +109,7 @@ static bool reserve_for(struct slab *slab, struct range wanted)
     end = round_up(end + margin < slab->bytes ? end + margin : slab->bytes, slab->chunk);
     wider.reserved = end - wider.origin;
     wider.chunks = calloc(chunk_count(&wider), 1);
-    wider.base = wider.chunks ? reserve(slab, wider.reserved) : NULL;
+    wider.base = wider.chunks ? reserve(slab, wider.reserved) : nullptr;
     if (!wider.base) {
         free(wider.chunks);
         return false;
@@ -161,7 +161,7 @@ static bool map_chunk(struct slab *slab, size_t index)
 
 bool slab_fill_gap(struct slab *slab, struct range wanted, struct range *added)
 {
-    *added = (struct range){0};
+    *added = (struct range){};
     if (wanted.count == 0)
         return true;
     if (!reserve_for(slab, wanted))
@@ -203,7 +203,7 @@ static void close_window(struct slab *slab)
     gpu_unmap(gpu_of(slab), slab->window + slab->window_bytes, slab->window_bytes);
     gpu_unreserve(gpu_of(slab), slab->window, 2 * slab->window_bytes);
     count_bytes(slab, OWN_MEMORY, 0, slab->window_bytes);
-    slab->window = NULL;
+    slab->window = nullptr;
     slab->window_bytes = 0;
 }
 
@@ -241,7 +241,7 @@ void slab_close(struct slab *slab)
 {
     close_window(slab);
     if (slab->base) {
-        slab_trim(slab, (struct range){0});
+        slab_trim(slab, (struct range){});
         if (gpu_of(slab))
             gpu_unreserve(gpu_of(slab), slab->base, slab->reserved);
         else

@@ -15,7 +15,7 @@ struct slab {
     struct device *device;
     size_t bytes, chunk;
     size_t origin, reserved; /**< the bytes that have addresses */
-    char *base;              /**< of byte `origin`; NULL until it first holds something */
+    char *base;              /**< of byte `origin`; nullptr until it first holds something */
     unsigned char *chunks;   /**< where each of those has memory */
     size_t held, spilled;    /**< in the device's memory, with the window; and in main memory */
     size_t allowance;        /**< for `held` */

@@ -65,7 +65,7 @@ yoke_status task_check(const yoke_task *task, enum kinds *kinds)
     for (int a = 0; a < YOKE_MAX_ARRAYS; a++) {
         YOKE_REQUIRE(codelet->access[a] <= (a < count ? YOKE_SCRATCH : 0), YOKE_ERR_INPUT,
                      "%s: access %d is unknown, or follows a gap", name, a);
-        YOKE_REQUIRE((a < count) == (task->arrays[a] != NULL), YOKE_ERR_INPUT,
+        YOKE_REQUIRE((a < count) == (task->arrays[a] != nullptr), YOKE_ERR_INPUT,
                      "%s: the codelet takes %d arrays, but array %d is %s", name, count, a,
                      a < count ? "missing" : "given");
     }
@@ -137,7 +137,7 @@ yoke_status yoke_submit(const yoke_task *task)
     YOKE_TRY(tasks_prepare(task, 1, demand.next.kinds));
     YOKE_TRY(verify_task(task));
     const yoke_domain *domain = task_domain(task);
-    struct tally *tally = NULL;
+    struct tally *tally = nullptr;
     int64_t steps = 1;
     if (domain->pacer)
         YOKE_TRY(pacer_admit(domain->pacer, &demand, &steps, &tally));

@@ -20,19 +20,19 @@ enum {
 static const double BRIEF_SECONDS = 200e-6;
 
 struct partials {
-    _Alignas(LINE) double values[YOKE_MAX_ARRAYS][YOKE_MAX_SCALAR];
+    alignas(LINE) double values[YOKE_MAX_ARRAYS][YOKE_MAX_SCALAR];
 };
 
 struct member {
-    _Alignas(LINE) atomic_int left; /* of its slices, those that no thread has claimed */
+    alignas(LINE) atomic_int left; /* of its slices, those that no thread has claimed */
     atomic_int stolen;
     struct partials partials[REDUCING_SLICES];
 };
 
 struct team {
-    _Alignas(LINE) atomic_int arrived;
-    _Alignas(LINE) atomic_uint round;
-    _Alignas(LINE) const yoke_runtime *runtime;
+    alignas(LINE) atomic_int arrived;
+    alignas(LINE) atomic_uint round;
+    alignas(LINE) const yoke_runtime *runtime;
     const struct worker *worker;
     int borrowable;
     int *cores;        /* for each thread of the job in hand */
@@ -318,7 +318,7 @@ yoke_status team_open(yoke_runtime *runtime, struct worker *worker)
     /* An unsplit codelet that opens a parallel region of its own gets these pinned threads. */
     omp_set_dynamic(0);
     omp_set_num_threads(worker->threads);
-    run_together(team, &(struct program){0}, worker->threads);
+    run_together(team, &(struct program){}, worker->threads);
     return YOKE_OK;
 }
 

@@ -72,7 +72,7 @@ static void copy_with_parts(yoke_array *array, const struct range cut[], struct 
         const struct range common = range_overlap(piece, bytes);
         if (common.count == 0)
             continue;
-        domain_begin_job(domain, part, NULL, (size_t)common.count, NULL);
+        domain_begin_job(domain, part, nullptr, (size_t)common.count, nullptr);
         struct place held = array_use(array, part, cut[part].first, ZONE_ALL,
                                       packing ? STARPU_R : filling_mode(domain, cut));
         held.offset += (size_t)(common.first - piece.first);

@@ -198,7 +198,7 @@ static yoke_status check_devices(const struct sandbox *sandbox, struct trial tri
 static yoke_status check_items(const yoke_task *task, struct range items)
 {
     struct sandbox sandbox;
-    struct trial trials[3] = {0};
+    struct trial trials[3] = {};
     yoke_status status = sandbox_open(&sandbox, task, items);
     if (status == YOKE_OK)
         status = world_agree(GROUP_RANKS, check_devices(&sandbox, trials));
@@ -243,7 +243,7 @@ static struct account *account_of(const yoke_task *task)
 {
     yoke_runtime *runtime = task_domain(task)->runtime;
     return runtime->options.verify && !task->codelet->host ? record_account(runtime, task->codelet)
-                                                           : NULL;
+                                                           : nullptr;
 }
 
 yoke_status verify_task(const yoke_task *task)

@@ -26,7 +26,7 @@ static struct {
 static void leave(int status, void *unused)
 {
     (void)unused;
-    fflush(NULL);
+    fflush(nullptr);
     if (status == 0 && !world.occupied)
         MPI_Finalize();
     else
@@ -41,8 +41,8 @@ static void start_mpi(const struct launch *launch)
     if (launch->mpirun && !getenv("YOKE_DEBUG"))
         setenv("OMPI_MCA_orte_execute_quiet", "1", 0);
     int threading = 0;
-    MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading);
-    on_exit(leave, NULL);
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_MULTIPLE, &threading);
+    on_exit(leave, nullptr);
 }
 
 static void count_circles(void)
@@ -157,7 +157,7 @@ static bool is_speaker(void)
         return false;
     for (int other = 0; other < yoke_ranks(); other++)
         if (other != rank)
-            MPI_Send(NULL, 0, MPI_BYTE, other, 0, world.alarms);
+            MPI_Send(nullptr, 0, MPI_BYTE, other, 0, world.alarms);
     return !hears_failure(rank, rank ? NOTICE_SECONDS : 0);
 }
 
@@ -234,7 +234,7 @@ void *world_join_lists(enum circle circle, const void *own, size_t size, int *co
     const int bytes = *count * (int)size;
     int *lengths = calloc(2 * (size_t)ranks + 1, sizeof(int));
     if (!lengths)
-        return NULL;
+        return nullptr;
     int *starts = lengths + ranks;
     world_gather(circle, &bytes, sizeof bytes, lengths);
     for (int rank = 0; rank < ranks; rank++)

@@ -41,7 +41,7 @@ int world_divide(int groups);
 /** Put each rank's `size` bytes into `all`, in rank order. */
 void world_gather(enum circle circle, const void *own, size_t size, void *all);
 
-/** Join the ranks' lists, in rank order, into one that the caller frees; NULL if out of memory.
+/** Join the ranks' lists, in rank order, into one that the caller frees; nullptr if out of memory.
  *  `*count` is the length of `own`, and becomes that of the result. */
 void *world_join_lists(enum circle circle, const void *own, size_t size, int *count);
 

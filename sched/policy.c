@@ -18,8 +18,8 @@ enum {
 static const double OPTIMISM = 0.9;
 
 struct queue {
-    _Alignas(64) atomic_int length; /* lets an idle worker poll without the lock */
-    atomic_int expected;            /* submitted and not finished */
+    alignas(64) atomic_int length; /* lets an idle worker poll without the lock */
+    atomic_int expected;           /* submitted and not finished */
     struct starpu_task_list tasks;
     int running;       /* popped and not finished */
     double booked;     /* seconds of unsplit tasks given to it and not finished */
@@ -153,7 +153,7 @@ static bool inputs_present(struct starpu_task *task, int worker)
     const int node = (int)starpu_worker_get_memory_node((unsigned)worker);
     int valid = 1;
     for (int i = 0; valid && i < task->nbuffers; i++)
-        starpu_data_query_status(STARPU_TASK_GET_HANDLE(task, i), node, NULL, &valid, NULL);
+        starpu_data_query_status(STARPU_TASK_GET_HANDLE(task, i), node, nullptr, &valid, nullptr);
     return valid;
 }
 
@@ -252,10 +252,10 @@ static bool may_take(struct starpu_task *tile, int worker)
  * the kinds that it leaves to others, which may be leaving another to it. */
 static void take_chunk(int worker)
 {
-    const struct cost *kind = NULL;
+    const struct cost *kind = nullptr;
     int wanted = 0;
     for (int local = 1; local >= 0 && state.queues[worker].length == 0; local--) {
-        struct starpu_task *next = NULL;
+        struct starpu_task *next = nullptr;
         for (struct starpu_task *tile = starpu_task_list_begin(&state.shared.tasks); tile;
              tile = next) {
             next = starpu_task_list_next(tile);
@@ -335,7 +335,7 @@ static bool is_first_in_line(const struct starpu_task *task)
 static struct starpu_task *next_task(struct queue *queue, int worker)
 {
     struct starpu_task *oldest = starpu_task_list_begin(&queue->tasks);
-    struct starpu_task *task = queue->length > 1 ? oldest : NULL;
+    struct starpu_task *task = queue->length > 1 ? oldest : nullptr;
     for (int seen = 0; task && seen < LOOKAHEAD; seen++, task = starpu_task_list_next(task))
         if (is_first_in_line(task) && inputs_present(task, worker))
             return task;
@@ -347,9 +347,9 @@ static struct starpu_task *pop(unsigned context)
     (void)context;
     const int worker = starpu_worker_get_id();
     struct queue *queue = &state.queues[worker];
-    struct starpu_task *task = NULL;
+    struct starpu_task *task = nullptr;
     if (queue->running >= POLICY_PIPELINE - 1)
-        return NULL;
+        return nullptr;
     /* A worker that searched again and again would keep the lock from those that have work. */
     const bool news =
         state.changes != queue->searched && (state.shared.length > 0 || state.taken > 0);
@@ -367,7 +367,7 @@ static struct starpu_task *pop(unsigned context)
     }
     if (!task) {
         rest(worker);
-        return NULL;
+        return nullptr;
     }
     queue->idle_since = 0;
     queue->running++;

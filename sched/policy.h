@@ -4,7 +4,6 @@
 #define YOKE_POLICY_H
 
 #include <starpu.h>
-#include <stdbool.h>
 
 enum { PLACE_EARLIEST = -1, PLACE_CHUNKED = -2 };
 
@@ -36,7 +35,7 @@ struct placement {
     /** If positive, the tile is this part of a full one, and teams are timed on slivers first. */
     double part;
     int prober;        /**< the worker whose sliver it is, or -1 */
-    struct line *line; /**< or NULL */
+    struct line *line; /**< or nullptr */
     /* The policy's own: */
     int64_t turn;
     double booked;

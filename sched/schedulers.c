@@ -61,7 +61,7 @@ const char *yoke_scheduler_name(int index, const char **summary)
 {
     struct scheduler scheduler;
     if (!scheduler_at(index, &scheduler))
-        return NULL;
+        return nullptr;
     if (summary)
         *summary = scheduler.summary;
     return scheduler.name;

@@ -115,7 +115,7 @@ static void epoch(double left, double spike)
     balancer_observe(machine.balancer, &(struct timing){machine.items, busy, wall, (double)steps});
 
     const struct outlook outlook = {machine.items, machine.capacity,  left,
-                                    1e-4,          machine.item_move, NULL};
+                                    1e-4,          machine.item_move, nullptr};
     if (balancer_decide(machine.balancer, &outlook, next)) {
         machine.clock +=
             1e-4 + machine.item_move * (double)cut_distance(machine.count, machine.items, next);

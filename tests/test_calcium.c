@@ -19,7 +19,7 @@
 static const double IONS = 602.214076; /* in 1 uM um^3 */
 
 /* Write in.json, with double quotes for single ones. */
-__attribute__((format(printf, 1, 2))) static void set(const char *format, ...)
+[[gnu::format(printf, 1, 2)]] static void set(const char *format, ...)
 {
     char text[2048];
     va_list args;

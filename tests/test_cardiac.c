@@ -155,7 +155,7 @@ static void make_random_heart(struct heart *heart, struct pool *pool, uint64_t *
     for (int axis = 0; axis < AXES; axis++)
         size[axis] = (double)random_between(seed, 1, 7);
     ASSERT_OK(voxels_create(&heart->regions, pool, size, 0.5, 0));
-    heart->labels = random_bits(seed) % 2 ? heart->regions.at : NULL;
+    heart->labels = random_bits(seed) % 2 ? heart->regions.at : nullptr;
     heart->fibres.field = pool_new(pool, (size_t)AXES * MOST, sizeof(float));
     for (int voxel = 0; voxel < voxels_count(&heart->regions); voxel++) {
         heart->regions.at[voxel] =
@@ -208,9 +208,9 @@ TEST(any_mask_and_fibres_conserve_charge_and_damp_within_the_bound)
     static struct heart heart;
     uint64_t seed = 7;
     for (int trial = 0; trial < 60; trial++) {
-        struct pool pool = {0};
+        struct pool pool = {};
         struct mesh mesh;
-        double volumes[MOST] = {0};
+        double volumes[MOST] = {};
         make_random_heart(&heart, &pool, &seed);
         ASSERT_OK(mesh_create(&mesh, &pool, &heart));
         const int count = (int)mesh.count;

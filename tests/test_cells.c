@@ -66,7 +66,7 @@ TEST(each_solver_converges_at_its_order)
                         "$YOKE cardiac weak.json --model %s --solver %s --dt %g --report r.json %s",
                         MODELS[m].name, SOLVERS[s], 0.001 / (1 << i), ONE_DEVICE),
                     0);
-                json_t *report = json_load_file("r.json", 0, NULL);
+                json_t *report = json_load_file("r.json", 0, nullptr);
                 ends[i] = result_of(report, "end_mv");
                 json_decref(report);
             }

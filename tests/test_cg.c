@@ -88,9 +88,9 @@ static void assert_solved(const json_t *report, int rows)
     double squares = 0;
     assert_string_equal(fgets(line, sizeof line, file),
                         "%%MatrixMarket matrix array real general\n");
-    assert_int_equal(strtol(fgets(line, sizeof line, file), NULL, 10), rows);
+    assert_int_equal(strtol(fgets(line, sizeof line, file), nullptr, 10), rows);
     for (int row = 0; row < rows; row++) {
-        ASSERT_NEAR(strtod(fgets(line, sizeof line, file), NULL), solution(row), 1e-7);
+        ASSERT_NEAR(strtod(fgets(line, sizeof line, file), nullptr), solution(row), 1e-7);
         squares += solution(row) * solution(row);
     }
     assert_null(fgets(line, sizeof line, file));

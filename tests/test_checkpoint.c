@@ -54,7 +54,7 @@ TEST(nbody_goes_on_in_every_precision)
         snprintf(job, sizeof job, NBODY " --precision %s", PRECISIONS[p]);
         const double energy =
             result_of(run_app("%s --steps 9 --output a.csv", job), "energy_initial");
-        clean(NULL);
+        clean(nullptr);
         run_ranks(2, "%s --steps 4 --checkpoint c.h5 --sched static", job);
         run_ranks(3, "%s --steps 6 --checkpoint c.h5 --resume --sched static", job);
         const json_t *report =
@@ -133,7 +133,7 @@ TEST(a_checkpoint_of_something_else_is_refused_and_kept)
     assert_int_equal(shell("$MPIRUN -n 3 $YOKE stencil --checkpoint c.h5 --resume"), 2);
     assert_one_line("c.h5 is of another problem");
 
-    clean(NULL);
+    clean(nullptr);
     write_file("in.csv", "m,x,y,z,vx,vy,vz\n1,0,0,0,0,0,0\n1,1,0,0,0,1,0\n");
     run_app("nbody in.csv --dt 0.01 --checkpoint c.h5");
     assert_refused("nbody in.csv --dt 0.02 --resume", "its dt is 0.01");
@@ -194,7 +194,7 @@ TEST(a_full_disk_leaves_the_last_checkpoint)
 static int64_t step_stopped_at(void)
 {
     assert_one_line("--resume goes on from c.h5");
-    return strtoll(strstr(read_file("err"), "step ") + 5, NULL, 10);
+    return strtoll(strstr(read_file("err"), "step ") + 5, nullptr, 10);
 }
 
 TEST(signals_save_and_stop_or_go_on)
@@ -246,7 +246,7 @@ TEST(fifty_kills_end_in_the_unbroken_answer)
                   job, main_setup(kill % 4), 0.03 * random_fraction(&seed)),
             128 + SIGKILL);
     shell("$YOKE %s --steps 0", job);
-    const long steps = strtol(strstr(read_file("err"), "step ") + 5, NULL, 10) + 10;
+    const long steps = strtol(strstr(read_file("err"), "step ") + 5, nullptr, 10) + 10;
     assert_true(steps >= 60);
     const json_t *report = run_app("%s --steps %ld --output b.vti --sched cpu", job, steps);
     ASSERT_NEAR(result_of(report, "max_error"), 0, 1e-13);

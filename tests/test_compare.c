@@ -8,7 +8,7 @@ static const json_t *summary(void)
 {
     static json_t *loaded;
     json_decref(loaded);
-    loaded = json_load_file("c.json", 0, NULL);
+    loaded = json_load_file("c.json", 0, nullptr);
     assert_non_null(loaded);
     return loaded;
 }

@@ -72,7 +72,7 @@ TEST(nothing_is_dealt_twice_or_left_over)
                 claims[count++] = (struct claim){
                     {(uint64_t)(i % things)}, i / things, random_bits(&seed) & 1, false, -1};
         assert_true(deal(claims, count, ranks));
-        int holders[MOST] = {0};
+        int holders[MOST] = {};
         for (int c = 0; c < count; c++)
             holders[claims[c].id[0]] += claims[c].holders;
         for (int c = 0; c < count; c++)

@@ -12,7 +12,7 @@ static yoke_array *a, *b;
 
 static void start(const char *scheduler, int64_t count, size_t item_size)
 {
-    yoke_domain *domain = NULL;
+    yoke_domain *domain = nullptr;
     yoke_stop(&runtime);
     const yoke_options options = {scheduler, .gpus = testing_gpu ? 1 : YOKE_NONE,
                                   .cpu_teams = testing_gpu ? 1 : 2, .host_tasks = true};
@@ -50,12 +50,12 @@ static bool follow_plan(const yoke_situation *situation, double weights[], void 
 static yoke_status mix(int64_t iterations)
 {
     const yoke_task task = {&test_codelets[MIX], {a, b}, &(struct test_args){MIX, 0, 1, 1e-6}};
-    return yoke_repeat(&(yoke_loop){&task, 1, .iterations = iterations}, NULL);
+    return yoke_repeat(&(yoke_loop){&task, 1, .iterations = iterations}, nullptr);
 }
 
 TEST(a_registered_scheduler_sets_the_first_cut_and_moves_it)
 {
-    static const yoke_scheduler PLANNED = {"planned", NULL, follow_plan, &plan};
+    static const yoke_scheduler PLANNED = {"planned", nullptr, follow_plan, &plan};
     ASSERT_OK(yoke_scheduler_register(&PLANNED));
     assert_int_equal(yoke_scheduler_register(&PLANNED), YOKE_ERR_INPUT);
     assert_int_equal(yoke_scheduler_register(&(yoke_scheduler){"lws", .split = follow_plan}),
@@ -121,12 +121,12 @@ TEST(a_costly_iteration_is_not_taken_for_a_slow_device_if_its_effort_is_stated)
     static const yoke_codelet PAY = {"pay", pay_cost, .access = {YOKE_UPDATE, YOKE_READ}};
     ASSERT_OK(yoke_scheduler_register(&WATCHER));
     for (int stated = 0; stated < 2; stated++) {
-        phases = (__typeof__(phases)){stated, .least = INFINITY};
+        phases = (typeof(phases)){stated, .least = INFINITY};
         start("watcher", 2, 1);
-        yoke_array *cost = NULL;
+        yoke_array *cost = nullptr;
         ASSERT_OK(yoke_scalar_create(runtime, 1, &cost));
-        const yoke_task tasks[] = {{&CHOOSE, {cost}, NULL}, {&PAY, {a, cost}, NULL}};
-        ASSERT_OK(yoke_repeat(&(yoke_loop){tasks, 2, .iterations = 40}, NULL));
+        const yoke_task tasks[] = {{&CHOOSE, {cost}, nullptr}, {&PAY, {a, cost}, nullptr}};
+        ASSERT_OK(yoke_repeat(&(yoke_loop){tasks, 2, .iterations = 40}, nullptr));
         ASSERT_OK(yoke_wait(runtime));
         assert_int_equal(phases.most / phases.least < 2.5, stated);
     }
@@ -164,7 +164,7 @@ TEST(a_starpu_kernel_sees_items_as_a_vector_of_its_elements)
     assert_int_equal(yoke_submit(&(yoke_task){&adapted.codelet, {a}, &(int){7}}), YOKE_ERR_INPUT);
     assert_contains(yoke_error(), "not a whole number of elements");
     foreign.modes[0] = STARPU_REDUX;
-    assert_int_equal(yoke_starpu_adapt(&foreign, 0, NULL, &adapted), YOKE_ERR_INPUT);
+    assert_int_equal(yoke_starpu_adapt(&foreign, 0, nullptr, &adapted), YOKE_ERR_INPUT);
     assert_contains(yoke_error(), "give its `access`");
 }
 
@@ -178,7 +178,7 @@ static const json_t *run_example(const char *launcher, const char *example, cons
     if (shell("%s " EXAMPLES "%s %s --report r.json", launcher, example, options) != 0)
         FAIL("%s %s: %s", example, options, read_file("err"));
     json_decref(report);
-    return report = json_load_file("r.json", 0, NULL);
+    return report = json_load_file("r.json", 0, nullptr);
 }
 
 static void check_examples(const char *launcher, const char *options)

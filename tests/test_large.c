@@ -17,7 +17,7 @@ static int stop(void **state)
     yoke_stop(&runtime);
     for (int a = 0; a < COUNT_OF(model); a++) {
         free(model[a]);
-        model[a] = NULL;
+        model[a] = nullptr;
     }
     return 0;
 }
@@ -32,7 +32,7 @@ static void own_items(int64_t *first, int64_t *count)
 
 static void start(yoke_options options, yoke_domain_spec wanted)
 {
-    stop(NULL);
+    stop(nullptr);
     spec = wanted;
     options.gpus = testing_gpu ? options.gpus : YOKE_NONE;
     ASSERT_OK(yoke_start(&options, &runtime));
@@ -83,7 +83,7 @@ static void step(int64_t iterations, int reach)
         {&test_codelets[SMEAR], {arrays[0], arrays[1]}, &(struct test_args){SMEAR, reach, 5, 0}},
         {&test_codelets[MIX], {arrays[2], arrays[1]}, &(struct test_args){MIX, 0, 9, 0}}};
     ASSERT_OK(yoke_repeat(
-        &(yoke_loop){tasks, 2, {{arrays[0], arrays[1]}}, .iterations = iterations}, NULL));
+        &(yoke_loop){tasks, 2, {{arrays[0], arrays[1]}}, .iterations = iterations}, nullptr));
     for (int64_t done = 0; done < iterations; done++) {
         uint64_t *smeared = model[1];
         for (int64_t i = 0; i < spec.count; i++) {
@@ -151,7 +151,8 @@ TEST(two_arrays_visit_together_in_many_segments)
           (yoke_domain_spec){.count = 3000017, .grain = 100000});
     for (int round = 0; round < 6; round++) {
         const int in = round % 2 * 2;
-        ASSERT_OK(yoke_submit(&(yoke_task){&weigh, {arrays[in], arrays[1], arrays[2 - in]}, NULL}));
+        ASSERT_OK(
+            yoke_submit(&(yoke_task){&weigh, {arrays[in], arrays[1], arrays[2 - in]}, nullptr}));
         uint64_t sum = 0;
         for (int64_t j = 0; j < spec.count; j++)
             sum += (uint64_t)j * model[in][j] ^ model[1][j];
@@ -191,7 +192,7 @@ TEST(a_new_array_keeps_the_others_contents)
     start((yoke_options){testing_gpu ? "gpu" : "cpu", .gpu_memory = 64 << 20},
           (yoke_domain_spec){.count = 2000003, .halo = 1});
     step(3, 1);
-    yoke_array *more = NULL;
+    yoke_array *more = nullptr;
     ASSERT_OK(yoke_array_create(domain, 20 * sizeof(uint64_t), &more));
     step(9, 1);
     assert_true(spilled_bytes(compare()) > 0 || !testing_gpu);

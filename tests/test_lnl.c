@@ -171,7 +171,7 @@ TEST(the_reference_likelihoods_match)
                                   f[10], f[11], f[12], f[13], f[16], gamma ? "--alpha " : "",
                                   gamma ? f[15] : "", main_setup(s)),
                           "lnl"),
-                strtod(f[17], NULL), 1e-3);
+                strtod(f[17], nullptr), 1e-3);
     }
     fclose(table);
     assert_int_equal(rows, 41);

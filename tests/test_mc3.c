@@ -186,7 +186,7 @@ TEST(kills_lose_and_repeat_no_sample)
                                main_setup(kill % 2), kill ? 0.06 * random_fraction(&seed) : 0),
                          128 + SIGKILL);
     shell("tail -n 2 b.run1.p | head -n 1");
-    const long generations = strtol(read_file("out"), NULL, 10) + 5011;
+    const long generations = strtol(read_file("out"), nullptr, 10) + 5011;
     const json_t *report = run_ranks(2, JOB " --output b --ngen %ld --resume", generations);
     assert_true(json_integer_value(json_object_get(report, "first_step")) > 0);
     run_app(JOB " --output a --ngen %ld --sched cpu", generations);
@@ -211,7 +211,7 @@ TEST(the_stop_rule_ends_at_the_first_diagnosis_that_passes)
     const json_t *report = run_app("mc3 s.nex");
     assert_true(result_of(report, "asdsf") <= 0.002);
     shell("awk 'NR > 2 && $2 <= 0.002 { print $1 }' o.mcmc");
-    assert_int_equal(strtol(read_file("out"), NULL, 10), parameter_of(report, "steps"));
+    assert_int_equal(strtol(read_file("out"), nullptr, 10), parameter_of(report, "steps"));
 }
 
 /* In the two runs, {dogwood, elm} is in 3 and 4 of the 4 trees that are kept; the one that replaces

@@ -30,7 +30,7 @@ static int finish(void **state)
 /* `moves` names those to use, each between commas. */
 static void start(const char *commands, const char *moves)
 {
-    finish(NULL);
+    finish(nullptr);
     script = (struct script){.pool = &pool};
     ASSERT_OK(script_read(&script, "test",
                           pool_format(&pool,
@@ -40,17 +40,17 @@ static void start(const char *commands, const char *moves)
                                       "mrbayes; mcmcp data=no nchains=1 seed=5; %s end;",
                                       commands)));
     struct patterns patterns;
-    ASSERT_OK(patterns_find(&patterns, &pool, &script.alignment, NULL, 1));
+    ASSERT_OK(patterns_find(&patterns, &pool, &script.alignment, nullptr, 1));
     ASSERT_OK(parsimony_create(&parsimony, &pool, &patterns));
     ASSERT_OK(recipe_create(&recipe, &pool, &script.actions->settings, &script.alignment));
     recipe.all_weights = 0;
     for (struct move *move = recipe.moves; move < recipe.moves + recipe.move_count; move++)
         recipe.all_weights += move->weight =
-            strstr(moves, pool_format(&pool, ",%s,", move->name)) != NULL;
+            strstr(moves, pool_format(&pool, ",%s,", move->name)) != nullptr;
     const int chains = (int)recipe.model.settings->chains;
     for (int w = 0; w < chains; w++)
         ASSERT_OK(walker_create(&walkers[w], &pool, &recipe, w));
-    post = (struct post){NULL, {chains, 1, 1}, pool_new(&pool, 1, offer_bytes(&recipe))};
+    post = (struct post){nullptr, {chains, 1, 1}, pool_new(&pool, 1, offer_bytes(&recipe))};
     if (chains > 1)
         ASSERT_OK(yoke_start(&(yoke_options){"cpu", .cpus = 1}, &post.runtime));
 }
@@ -106,7 +106,7 @@ static void assert_beta(const char *what, double values[], double weight, double
 /* A bit for each of a tree's splits, by the taxa on the side without the first. */
 static uint32_t topology_of(const struct shape *shape)
 {
-    unsigned below[2 * TAXA] = {0};
+    unsigned below[2 * TAXA] = {};
     uint32_t splits = 0;
     for (int i = tree_branches(TAXA) - 1; i >= 0; i--) {
         const int node = shape->order[i];
@@ -120,8 +120,8 @@ static uint32_t topology_of(const struct shape *shape)
 /* Inner branches have half the weight of outer ones, so a move must carry lengths rightly too. */
 static void assert_tree_prior(const char *moves, int chains)
 {
-    uint32_t topologies[TOPOLOGIES + 1] = {0};
-    int counts[TOPOLOGIES + 1] = {0};
+    uint32_t topologies[TOPOLOGIES + 1] = {};
+    int counts[TOPOLOGIES + 1] = {};
     start(chains > 1 ? "prset brlenspr=uncons:gammadir(3,2,2,0.5); mcmcp nchains=3 temp=0.3;"
                      : "prset brlenspr=uncons:gammadir(3,2,2,0.5);",
           moves);

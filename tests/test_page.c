@@ -84,7 +84,7 @@ static void spoil(json_t *parent, uint64_t *seed)
             continue;
         }
         json_t *odd =
-            json_loads(ODD[random_between(seed, 0, COUNT_OF(ODD) - 1)], JSON_DECODE_ANY, NULL);
+            json_loads(ODD[random_between(seed, 0, COUNT_OF(ODD) - 1)], JSON_DECODE_ANY, nullptr);
         (void)(entry ? json_object_iter_set_new(parent, entry, odd)
                      : json_array_set_new(parent, index, odd));
         return;
@@ -99,7 +99,7 @@ TEST(no_value_breaks_the_page)
     uint64_t seed = 11;
     int drawn = 0;
     for (int round = 0; round < 40; round++) {
-        json_t *summary = json_load_file("c.json", 0, NULL);
+        json_t *summary = json_load_file("c.json", 0, nullptr);
         json_t *file = round % 2
                            ? summary
                            : (json_t *)typical_report(json_array_get(member(summary, "runs"), 0));

@@ -148,7 +148,7 @@ TEST(a_partitioned_analysis_matches_and_mrbayes_reads_it)
     assert_int_equal(shell("mb read.nex </dev/null | sed -n 's/.*deviation of split frequencies = "
                            "//p' | head -n 1"),
                      0);
-    ASSERT_NEAR(strtod(read_file("out"), NULL), asdsf, 1e-6);
+    ASSERT_NEAR(strtod(read_file("out"), nullptr), asdsf, 1e-6);
     read_table("yoke.pstat", &theirs);
     for (const struct row *row = theirs.rows; row < theirs.rows + theirs.count; row++) {
         ASSERT_NEAR(find_row(&own, row->name)[MEAN], row->cells[MEAN], 1e-5 * row->cells[MEAN]);
@@ -161,14 +161,11 @@ TEST(a_partitioned_analysis_matches_and_mrbayes_reads_it)
 
 TEST(the_examples_of_mrbayes_run_or_are_refused_by_name)
 {
-    static const char *const CASES[][2] = {{"primates", NULL},
-                                           {"replicase", NULL},
-                                           {"sceloporus", NULL},
-                                           {"avian_ovomucoids", "datatype=protein"},
-                                           {"codon", "nucmodel=codon"},
-                                           {"cynmix", "datatype=mixed"},
-                                           {"hymfossil", "datatype=mixed"},
-                                           {"finch", "speciespartition"}};
+    static const char *const CASES[][2] = {
+        {"primates", nullptr},           {"replicase", nullptr},
+        {"sceloporus", nullptr},         {"avian_ovomucoids", "datatype=protein"},
+        {"codon", "nucmodel=codon"},     {"cynmix", "datatype=mixed"},
+        {"hymfossil", "datatype=mixed"}, {"finch", "speciespartition"}};
     need_mrbayes();
     for (int i = 0; i < COUNT_OF(CASES); i++) {
         const int status = shell("$YOKE mc3 " EXAMPLES "/%s.nex --ngen 200 --output %s --quiet",
@@ -186,6 +183,6 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_partitioned_analysis_matches_and_mrbayes_reads_it),
         cmocka_unit_test(the_examples_of_mrbayes_run_or_are_refused_by_name)};
     testing_begin(argc, argv);
-    const int failed = cmocka_run_group_tests(anywhere, NULL, NULL);
-    return failed + (testing_gpu ? 0 : cmocka_run_group_tests(on_the_cores, NULL, NULL)) != 0;
+    const int failed = cmocka_run_group_tests(anywhere, nullptr, nullptr);
+    return failed + (testing_gpu ? 0 : cmocka_run_group_tests(on_the_cores, nullptr, nullptr)) != 0;
 }

@@ -131,7 +131,7 @@ static yoke_task random_task(struct program *program, struct step *step)
 
 static void random_loop(struct program *program)
 {
-    struct step steps[LOOP_TASKS] = {0};
+    struct step steps[LOOP_TASKS] = {};
     yoke_task tasks[LOOP_TASKS];
     yoke_loop loop = {.tasks = tasks,
                       .task_count = (int)random_between(&program->seed, 1, LOOP_TASKS),
@@ -207,8 +207,8 @@ static void compare(const struct program *program)
 static void create_irregular_arrays(struct program *program, yoke_domain *domain)
 {
     const int64_t count = program->spec.count;
-    int64_t starts[MOST_ITEMS + 1] = {0};
-    yoke_stretch stretches[MOST_ITEMS * TEST_PICKS] = {0};
+    int64_t starts[MOST_ITEMS + 1] = {};
+    yoke_stretch stretches[MOST_ITEMS * TEST_PICKS] = {};
     for (int64_t i = 0; i <= count; i++)
         starts[i] = TEST_PICKS * i;
     for (int64_t s = 0; s < starts[count]; s++)
@@ -228,15 +228,15 @@ static void random_weights(uint64_t *seed, int64_t count, double weights[])
 
 static void run_program(yoke_runtime *runtime, struct program *program, int actions)
 {
-    yoke_domain *domain = NULL;
-    yoke_domain *table = NULL;
+    yoke_domain *domain = nullptr;
+    yoke_domain *table = nullptr;
     ASSERT_OK(yoke_domain_create(runtime, &program->spec, &domain));
     for (int a = 0; a < ARRAYS; a++)
         ASSERT_OK(yoke_array_create(domain, sizeof(uint64_t), &program->arrays[a]));
     ASSERT_OK(yoke_domain_create(runtime, &(yoke_domain_spec){TABLE, .whole = true}, &table));
     ASSERT_OK(yoke_array_create(table, sizeof(uint64_t), &program->table));
     create_irregular_arrays(program, domain);
-    yoke_domain *whole = NULL;
+    yoke_domain *whole = nullptr;
     ASSERT_OK(yoke_domain_create(runtime, &(yoke_domain_spec){program->spec.count, .whole = true},
                                  &whole));
     ASSERT_OK(yoke_array_create(whole, sizeof(uint64_t), &program->arrays[WHOLE]));
@@ -289,7 +289,7 @@ static int64_t run_programs(yoke_options options, const yoke_codelet *codelets, 
                                   .spec = {.count = count,
                                            .grain = random_between(&seed, 0, 3),
                                            .halo = random_between(&seed, 0, count < 3 ? count : 3),
-                                           .weights = random_bits(&seed) & 1 ? weights : NULL,
+                                           .weights = random_bits(&seed) & 1 ? weights : nullptr,
                                            .periodic = random_bits(&seed) & 1},
                                   .item_seconds = item_seconds,
                                   .codelets = codelets};
@@ -344,9 +344,9 @@ TEST(with_codelets_for_one_kind_of_device)
 {
     static yoke_codelet codelets[KINDS];
     memcpy(codelets, test_codelets, sizeof codelets);
-    codelets[MIX].cuda = codelets[HALVE].cuda = NULL;
+    codelets[MIX].cuda = codelets[HALVE].cuda = nullptr;
     if (testing_gpu)
-        codelets[SMEAR].cpu = NULL;
+        codelets[SMEAR].cpu = nullptr;
     assert_true(run_programs((yoke_options){.cpu_teams = 2}, codelets, 7, 0) > 0 || !testing_gpu);
     if (yoke_ranks() == 1 || !testing_gpu) /* Tiles cannot leave a rank that has no GPU. */
         run_programs((yoke_options){.scheduler = "dynamic", .tiles = 4}, codelets, 3, 0);

@@ -20,7 +20,7 @@ static int finish(void **state)
 {
     (void)state;
     sampler_close(&sampler);
-    sampler = (struct sampler){0};
+    sampler = (struct sampler){};
     yoke_stop(&runtime);
     alignment_close(&script.alignment);
     pool_free(&pool);
@@ -30,7 +30,7 @@ static int finish(void **state)
 /* Every fourth site is constant but for its unknowns. */
 static void start(yoke_options options, int taxa, int sites, const char *commands)
 {
-    finish(NULL);
+    finish(nullptr);
     FILE *file = fopen("in.nex", "we");
     uint64_t seed = 3;
     fprintf(file, "#NEXUS\nbegin data; dimensions ntax=%d nchar=%d; matrix\n", taxa, sites);
@@ -46,7 +46,7 @@ static void start(yoke_options options, int taxa, int sites, const char *command
     fclose(file);
 
     script = (struct script){.pool = &pool};
-    ASSERT_OK(script_read(&script, "in.nex", NULL));
+    ASSERT_OK(script_read(&script, "in.nex", nullptr));
     const struct settings *settings = &script.actions->settings;
     static struct patterns patterns;
     ASSERT_OK(patterns_find(&patterns, &pool, &script.alignment, settings->division_of,
@@ -61,7 +61,7 @@ static void start(yoke_options options, int taxa, int sites, const char *command
 
 static void multiply(matrix out, matrix a, matrix b)
 {
-    matrix product = {{0}};
+    matrix product = {};
     for (int i = 0; i < STATES * STATES * STATES; i++)
         product[i / 16][i % 4] += a[i / 16][i / 4 % 4] * b[i / 4 % 4][i % 4];
     memcpy(out, product, sizeof product);
@@ -70,7 +70,7 @@ static void multiply(matrix out, matrix a, matrix b)
 /* By a short series and repeated squaring, with no eigenvalues. */
 static void transitions(const struct substitution_values *values, long double time, matrix out)
 {
-    matrix step = {{0}};
+    matrix step = {};
     long double mean = 0;
     for (int i = 0, pair = 0; i < STATES; i++)
         for (int j = i + 1; j < STATES; j++, pair++) {

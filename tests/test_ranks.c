@@ -156,11 +156,11 @@ TEST(the_timeline_has_every_rank)
 {
     run_ranks(2, "stencil --size 8x8x40 --steps 10 --gpus 0 --cpu-teams 1 --split "
                  "cpu0=0.5,cpu1=0.5 --trace t.json");
-    json_t *trace = json_load_file("t.json", 0, NULL);
+    json_t *trace = json_load_file("t.json", 0, nullptr);
     const json_t *events = json_object_get(trace, "traceEvents");
     int steps[2] = {0, 0};
     for (size_t e = 0; e < json_array_size(events); e++) {
-        const char *name = NULL;
+        const char *name = nullptr;
         int rank = 0;
         assert_int_equal(
             json_unpack(json_array_get(events, e), "{ss si}", "name", &name, "pid", &rank), 0);

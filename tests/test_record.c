@@ -68,7 +68,7 @@ TEST(a_trace_has_each_devices_tasks_in_order_and_within_the_run)
     const json_t *report =
         run_app("nbody --bodies 2000 --steps 200 %s --split cpu0=0.5,%s=0.5 --trace t.json", pair(),
                 second());
-    json_t *trace = json_load_file("t.json", 0, NULL);
+    json_t *trace = json_load_file("t.json", 0, nullptr);
     double end = 0;
     double busy = 0;
     int steps = 0;
@@ -162,19 +162,19 @@ static void burden(const yoke_call *call)
 /* A codelet with a CUDA function gets a team and a GPU, and any other two teams. */
 static double first_teams_share(const yoke_codelet *codelet, int slow, int64_t iterations)
 {
-    char *folder = realpath(".", NULL);
+    char *folder = realpath(".", nullptr);
     setenv("XDG_CACHE_HOME", folder, 1);
     free(folder);
     const bool gpu = codelet->cuda;
-    yoke_runtime *runtime = NULL;
-    yoke_domain *domain = NULL;
+    yoke_runtime *runtime = nullptr;
+    yoke_domain *domain = nullptr;
     yoke_task task = {codelet, .args = &slow};
     yoke_run_info info;
     ASSERT_OK(yoke_start(
         &(yoke_options){.gpus = gpu ? 1 : YOKE_NONE, .cpus = 1, .cpu_teams = 2 - gpu}, &runtime));
     ASSERT_OK(yoke_domain_create(runtime, &(yoke_domain_spec){.count = 10000}, &domain));
     ASSERT_OK(yoke_array_create(domain, 1, &task.arrays[0]));
-    ASSERT_OK(yoke_repeat(&(yoke_loop){&task, 1, .iterations = iterations}, NULL));
+    ASSERT_OK(yoke_repeat(&(yoke_loop){&task, 1, .iterations = iterations}, nullptr));
     ASSERT_OK(yoke_describe(runtime, &info));
     const double share = info.devices[0].work_share;
     yoke_stop(&runtime);

@@ -103,5 +103,5 @@ int main(int argc, char **argv)
         return SKIPPED;
     }
     testing_begin(argc, argv);
-    return cmocka_run_group_tests(tests, NULL, NULL) != 0;
+    return cmocka_run_group_tests(tests, nullptr, nullptr) != 0;
 }

@@ -52,7 +52,7 @@ static void smear(int64_t iterations, double item_seconds)
                                        .task_count = 1,
                                        .swaps = {{a, b}},
                                        .iterations = iterations},
-                          NULL));
+                          nullptr));
 }
 
 static void assert_refused(yoke_status status, const char *cause)
@@ -63,10 +63,10 @@ static void assert_refused(yoke_status status, const char *cause)
 
 TEST(malformed_tasks_are_refused_and_harm_nothing)
 {
-    start((yoke_options){0}, (yoke_domain_spec){.count = 10});
-    yoke_domain *other = NULL;
-    yoke_array *foreign = NULL;
-    yoke_array *scalar = NULL;
+    start((yoke_options){}, (yoke_domain_spec){.count = 10});
+    yoke_domain *other = nullptr;
+    yoke_array *foreign = nullptr;
+    yoke_array *scalar = nullptr;
     ASSERT_OK(yoke_domain_create(runtime, &(yoke_domain_spec){.count = 10}, &other));
     ASSERT_OK(yoke_array_create(other, sizeof(uint64_t), &foreign));
     ASSERT_OK(yoke_scalar_create(runtime, 1, &scalar));
@@ -76,21 +76,22 @@ TEST(malformed_tasks_are_refused_and_harm_nothing)
 
     assert_refused(yoke_submit(&(yoke_task){mix, {a}, &args}), "array 1 is missing");
     assert_refused(yoke_submit(&(yoke_task){mix, {a, b, b}, &args}), "array 2 is given");
-    assert_refused(yoke_submit(&(yoke_task){mix, {a, b}, NULL}), "no `args`");
+    assert_refused(yoke_submit(&(yoke_task){mix, {a, b}, nullptr}), "no `args`");
     assert_refused(yoke_submit(&(yoke_task){mix, {a, a}, &args}), "are the same");
     assert_refused(yoke_submit(&(yoke_task){mix, {a, foreign}, &args}), "another domain");
     assert_refused(yoke_submit(&(yoke_task){mix, {scalar, a}, &args}),
                    "a split task may only read it");
     assert_refused(yoke_submit(&(yoke_task){&test_codelets[SMEAR], {a, b}, &args}), "has none");
-    assert_refused(yoke_submit(&(yoke_task){&nowhere, {a}, NULL}), "no function");
+    assert_refused(yoke_submit(&(yoke_task){&nowhere, {a}, nullptr}), "no function");
     const yoke_task task = {mix, {a, b}, &args};
-    assert_refused(yoke_repeat(&(yoke_loop){&task, 1, {{a, foreign}}, .iterations = 1}, NULL),
+    assert_refused(yoke_repeat(&(yoke_loop){&task, 1, {{a, foreign}}, .iterations = 1}, nullptr),
                    "swap 0");
-    assert_refused(yoke_repeat(&(yoke_loop){&task, 1, .iterations = 1, .stop = a}, NULL), "scalar");
+    assert_refused(yoke_repeat(&(yoke_loop){&task, 1, .iterations = 1, .stop = a}, nullptr),
+                   "scalar");
     uint64_t item = 1;
     assert_refused(yoke_array_read(a, 10, 1, &item), "do not lie");
-    yoke_runtime *second = NULL;
-    assert_refused(yoke_start(NULL, &second), "already running");
+    yoke_runtime *second = nullptr;
+    assert_refused(yoke_start(nullptr, &second), "already running");
 
     ASSERT_OK(yoke_submit(&task));
     ASSERT_OK(yoke_array_read(a, 9, 1, &item));
@@ -99,9 +100,9 @@ TEST(malformed_tasks_are_refused_and_harm_nothing)
 
 TEST(malformed_weights_and_lists_are_refused)
 {
-    start((yoke_options){0}, (yoke_domain_spec){.count = 2, .halo = 1});
-    yoke_domain *plain = NULL;
-    yoke_array *array = NULL;
+    start((yoke_options){}, (yoke_domain_spec){.count = 2, .halo = 1});
+    yoke_domain *plain = nullptr;
+    yoke_array *array = nullptr;
     assert_refused(
         yoke_domain_create(runtime, &(yoke_domain_spec){2, .weights = (double[]){1, -1}}, &plain),
         "weights");
@@ -134,7 +135,7 @@ static void note_first_piece(const yoke_call *call)
 
 TEST(new_weights_move_the_cut)
 {
-    static const yoke_scheduler EVEN = {"even", "equal shares", split_evenly, NULL};
+    static const yoke_scheduler EVEN = {"even", "equal shares", split_evenly, nullptr};
     static const yoke_codelet NOTE = {"note", note_first_piece, .sliced = true,
                                       .access = {YOKE_WRITE}};
     double weights[100];
@@ -145,8 +146,8 @@ TEST(new_weights_move_the_cut)
           (yoke_domain_spec){100, .weights = weights});
     for (int round = 0; round < 2; round++) {
         uint64_t piece = 0;
-        ASSERT_OK(
-            yoke_repeat(&(yoke_loop){&(yoke_task){&NOTE, {a}, NULL}, 1, .iterations = 2000}, NULL));
+        ASSERT_OK(yoke_repeat(
+            &(yoke_loop){&(yoke_task){&NOTE, {a}, nullptr}, 1, .iterations = 2000}, nullptr));
         ASSERT_OK(yoke_array_read(a, 0, 1, &piece));
         assert_int_equal(piece, round ? 10 : 50);
         for (int i = 0; i < 10; i++)
@@ -169,20 +170,20 @@ TEST(a_threaded_codelet_has_the_team_even_in_a_batch)
     static const yoke_codelet COUNT = {"count", count_threads, .access = {YOKE_WRITE},
                                        .threaded = true};
     start((yoke_options){"cpu", .cpu_teams = 1}, (yoke_domain_spec){.count = 64, .halo = 1});
-    yoke_array *scalar = NULL;
+    yoke_array *scalar = nullptr;
     double threads = 0;
     ASSERT_OK(yoke_scalar_create(runtime, 1, &scalar));
     const yoke_task tasks[] = {{&test_codelets[SMEAR], {a, b}, &(struct test_args){SMEAR, 1, 3, 0}},
-                               {&COUNT, {scalar}, NULL}};
-    ASSERT_OK(yoke_repeat(&(yoke_loop){tasks, 2, .iterations = 50}, NULL));
+                               {&COUNT, {scalar}, nullptr}};
+    ASSERT_OK(yoke_repeat(&(yoke_loop){tasks, 2, .iterations = 50}, nullptr));
     ASSERT_OK(yoke_array_read(scalar, 0, 1, &threads));
     assert_int_equal((int)threads, describe().devices[0].threads);
-    assert_refused(yoke_submit(&(yoke_task){&COUNT, {a}, NULL}), "only whole arrays");
+    assert_refused(yoke_submit(&(yoke_task){&COUNT, {a}, nullptr}), "only whole arrays");
 }
 
 TEST(an_array_that_cannot_fit_is_refused_and_harms_nothing)
 {
-    start((yoke_options){0}, (yoke_domain_spec){.count = 1000, .halo = 1});
+    start((yoke_options){}, (yoke_domain_spec){.count = 1000, .halo = 1});
     yoke_array *huge = a;
     assert_int_equal(yoke_array_create(domain, (size_t)1 << 40, &huge), YOKE_ERR_MEMORY);
     assert_null(huge);
@@ -200,7 +201,7 @@ TEST(arrays_larger_than_the_staging_buffers_survive_a_move)
         items[i] = i * i;
     ASSERT_OK(yoke_array_write(b, 0, ITEMS, items));
     const yoke_task task = {&test_codelets[MIX], {a, b}, &(struct test_args){.kind = MIX}};
-    ASSERT_OK(yoke_repeat(&(yoke_loop){&task, 1, .iterations = 5}, NULL));
+    ASSERT_OK(yoke_repeat(&(yoke_loop){&task, 1, .iterations = 5}, nullptr));
     ASSERT_OK(yoke_array_read(a, 0, ITEMS, items));
     assert_int_equal(describe().moves, 1);
     for (uint64_t i = 0; i < ITEMS; i++)
@@ -212,7 +213,7 @@ TEST(arrays_larger_than_the_staging_buffers_survive_a_move)
 TEST(a_loop_stops_on_its_scalar)
 {
     start((yoke_options){.cpu_teams = 2}, (yoke_domain_spec){.count = 100});
-    yoke_array *left = NULL;
+    yoke_array *left = nullptr;
     ASSERT_OK(yoke_scalar_create(runtime, 1, &left));
     const yoke_task tasks[] = {{&test_codelets[MIX], {a, b}, &(struct test_args){MIX, 0, 1, 0}},
                                {&test_codelets[HALVE], {left}, &(struct test_args){.kind = HALVE}}};
@@ -250,7 +251,7 @@ TEST(submit_returns_at_once_and_a_read_waits_only_for_its_own_tasks)
     ASSERT_OK(yoke_submit(&task));
     ASSERT_OK(yoke_wait(runtime));
     gate = 0;
-    ASSERT_OK(yoke_submit(&(yoke_task){&waiter, {a}, NULL}));
+    ASSERT_OK(yoke_submit(&(yoke_task){&waiter, {a}, nullptr}));
     ASSERT_OK(yoke_array_read(b, 0, 1, &item));
     assert_int_equal(item, 5);
     gate = 1;
@@ -346,8 +347,8 @@ TEST(each_thread_has_a_core_of_its_own_and_an_idle_gpu_lends_its_drivers)
     sched_getaffinity(0, sizeof before, &before);
     start((yoke_options){.cpu_teams = 1}, (yoke_domain_spec){.count = ITEMS});
     for (int i = 0; i < 2; i++) {
-        ASSERT_OK(
-            yoke_repeat(&(yoke_loop){&(yoke_task){&noter, {a}, NULL}, 1, .iterations = 1}, NULL));
+        ASSERT_OK(yoke_repeat(&(yoke_loop){&(yoke_task){&noter, {a}, nullptr}, 1, .iterations = 1},
+                              nullptr));
         ASSERT_OK(yoke_array_read(a, 0, ITEMS, cores));
     }
     cpu_set_t used;
@@ -392,15 +393,15 @@ TEST(a_host_codelet_steers_a_loop_on_any_device)
     for (int allowed = 0; allowed < 2; allowed++) {
         start((yoke_options){testing_gpu ? "gpu" : "cpu", .host_tasks = allowed},
               (yoke_domain_spec){.count = 9});
-        yoke_array *zero = NULL;
-        yoke_array *number = NULL;
+        yoke_array *zero = nullptr;
+        yoke_array *number = nullptr;
         ASSERT_OK(yoke_scalar_create(runtime, 1, &zero));
         ASSERT_OK(yoke_scalar_create(runtime, 1, &number));
         int calls = 0;
         const yoke_task tasks[] = {
             {&counter, {number}, &(int *){&calls}},
             {&test_codelets[LOOK_UP], {a, zero, number}, &(struct test_args){.kind = LOOK_UP}}};
-        const yoke_status status = yoke_repeat(&(yoke_loop){tasks, 2, .iterations = 1000}, NULL);
+        const yoke_status status = yoke_repeat(&(yoke_loop){tasks, 2, .iterations = 1000}, nullptr);
         if (!allowed) {
             assert_refused(status, "`host_tasks`");
             continue;
@@ -428,7 +429,7 @@ TEST(loops_on_groups_of_devices_run_together)
                          .host_tasks = true},
           (yoke_domain_spec){.count = 9});
     assert_int_equal(yoke_most_groups(runtime), 2);
-    yoke_domain *part = NULL;
+    yoke_domain *part = nullptr;
     assert_refused(yoke_domain_create(runtime, &(yoke_domain_spec){9, .groups = 3}, &part),
                    "2 at most");
     const struct test_args args = {MEASURE, .halo = 1};
@@ -436,14 +437,14 @@ TEST(loops_on_groups_of_devices_run_together)
     yoke_task tasks[2][2];
     yoke_loop loops[2];
     for (int g = 0; g < 2; g++) {
-        yoke_array *items = NULL;
+        yoke_array *items = nullptr;
         const yoke_domain_spec spec = {100 + 200 * g, .halo = 1, .group = g, .groups = 2};
         ASSERT_OK(yoke_domain_create(runtime, &spec, &part));
         ASSERT_OK(yoke_array_create(part, sizeof(uint64_t), &items));
         yoke_array **own = scalars[g];
         for (int s = 0; s < 4; s++)
             ASSERT_OK(yoke_scalar_create(runtime, s ? 1 : 2, &own[s]));
-        tasks[g][0] = (yoke_task){&adder, {own[0], own[3]}, NULL};
+        tasks[g][0] = (yoke_task){&adder, {own[0], own[3]}, nullptr};
         tasks[g][1] = (yoke_task){&test_codelets[MEASURE], {items, own[0], own[1], own[2]}, &args};
         loops[g] = (yoke_loop){tasks[g], 2, .iterations = 501 + g};
     }

@@ -23,7 +23,7 @@ static double column_of(const char *line, int column)
 {
     while (column-- > 0)
         line = strchr(line, '\t') + 1;
-    return strtod(line, NULL);
+    return strtod(line, nullptr);
 }
 
 TEST(matrices_have_the_norms_of_their_direct_solutions)

@@ -103,7 +103,7 @@ TEST(distance_counts_items_that_change_owner)
 
 TEST(a_series_ignores_a_spike_and_follows_a_change)
 {
-    struct series series = {0};
+    struct series series = {};
     for (int i = 0; i < 40; i++)
         series_add(&series, i == 1 || i == 30 ? 500 : 1);
     ASSERT_NEAR(series.value, 1, 0.001);
@@ -128,7 +128,7 @@ TEST(parts_by_weight_are_within_a_grain_of_equal)
         const int64_t items = random_between(&seed, 1, ITEMS);
         const int64_t grain = random_between(&seed, 1, 4);
         const int parts = (int)random_between(&seed, 1, 9);
-        double before[ITEMS + 1] = {0};
+        double before[ITEMS + 1] = {};
         double weights[ITEMS];
         for (int64_t i = 0; i < items; i++) {
             weights[i] = 1 + 99 * pow(random_fraction(&seed), 3) * (double)i / (double)items;

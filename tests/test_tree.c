@@ -36,7 +36,7 @@ static int ascending(const void *left, const void *right)
 
 static double error_of(int i)
 {
-    long double pull[3] = {0};
+    long double pull[3] = {};
     for (int j = 0; j < count; j++) {
         const double *d = (double[]){bodies[j][1] - bodies[i][1], bodies[j][2] - bodies[i][2],
                                      bodies[j][3] - bodies[i][3]};

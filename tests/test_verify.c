@@ -11,7 +11,7 @@ static yoke_array *a, *b;
 /* Leaves a[i] = i. */
 static void start(const char *scheduler, yoke_domain_spec spec)
 {
-    yoke_domain *domain = NULL;
+    yoke_domain *domain = nullptr;
     yoke_stop(&runtime);
     ASSERT_OK(yoke_start(
         &(yoke_options){scheduler, .gpus = testing_gpu ? 1 : YOKE_NONE, .verify = true}, &runtime));
@@ -31,9 +31,9 @@ static int stop(void **state)
 static void check_sound_kernels(const char *scheduler, int64_t count)
 {
     start(scheduler, (yoke_domain_spec){.count = count, .halo = 1, .periodic = true});
-    const yoke_task step = {&blur, {a, b}, NULL};
-    ASSERT_OK(yoke_repeat(&(yoke_loop){&step, 1, .swaps = {{a, b}}, .iterations = 3}, NULL));
-    yoke_task task = {&survey, {a}, NULL};
+    const yoke_task step = {&blur, {a, b}, nullptr};
+    ASSERT_OK(yoke_repeat(&(yoke_loop){&step, 1, .swaps = {{a, b}}, .iterations = 3}, nullptr));
+    yoke_task task = {&survey, {a}, nullptr};
     for (int s = 1; s <= 3; s++)
         ASSERT_OK(yoke_scalar_create(runtime, s == 1 ? 3 : 1, &task.arrays[s]));
     ASSERT_OK(yoke_submit(&task));
@@ -87,7 +87,7 @@ TEST(each_mistake_is_named_with_its_array_and_item)
         start(testing_gpu ? "gpu" : "cpu", (yoke_domain_spec){.count = ITEMS, .halo = 1});
         const yoke_codelet *codelet = CASES[i].codelet;
         const yoke_task task = {
-            codelet, {a, codelet->access[1] ? b : NULL}, &(struct place){ITEMS - 1}};
+            codelet, {a, codelet->access[1] ? b : nullptr}, &(struct place){ITEMS - 1}};
         assert_int_equal(yoke_submit(&task), YOKE_ERR_RUN);
         assert_contains(yoke_error(), codelet->name);
         assert_contains(yoke_error(), testing_gpu ? " on gpu0: " : " on cpu0: ");
@@ -98,7 +98,7 @@ TEST(each_mistake_is_named_with_its_array_and_item)
 TEST(a_loop_is_checked_again_as_its_data_changes)
 {
     start("adaptive", (yoke_domain_spec){.count = ITEMS, .halo = 1});
-    const yoke_task step = {&goes_wrong_later, {a, b}, NULL};
+    const yoke_task step = {&goes_wrong_later, {a, b}, nullptr};
     int64_t done = 0;
     assert_int_equal(
         yoke_repeat(&(yoke_loop){&step, 1, .swaps = {{a, b}}, .iterations = 500}, &done),
@@ -112,7 +112,7 @@ TEST(a_gather_may_read_only_what_is_listed)
     static int64_t starts[ITEMS + 1];
     static yoke_stretch stretches[ITEMS];
     for (int listed = 1; listed >= 0; listed--) {
-        yoke_domain *domain = NULL;
+        yoke_domain *domain = nullptr;
         start("static", (yoke_domain_spec){.count = 1});
         for (int64_t i = 0; i < ITEMS; i++) {
             starts[i + 1] = i + 1;
@@ -122,7 +122,7 @@ TEST(a_gather_may_read_only_what_is_listed)
         ASSERT_OK(yoke_gathered_create(domain, sizeof(double), starts, stretches, &a));
         ASSERT_OK(yoke_array_create(domain, sizeof(double), &b));
         ASSERT_OK(yoke_submit(&(yoke_task){&ramp, {a}, &(struct place){0}}));
-        assert_int_equal(yoke_submit(&(yoke_task){&mirrors, {a, b}, NULL}),
+        assert_int_equal(yoke_submit(&(yoke_task){&mirrors, {a, b}, nullptr}),
                          listed ? YOKE_OK : YOKE_ERR_RUN);
     }
     assert_contains(yoke_error(),
@@ -146,7 +146,7 @@ TEST(a_gpu_that_differs_from_the_cores_is_named)
 
 static bool differs(const void *x, const void *y, size_t count, size_t size, size_t *item)
 {
-    struct difference difference = {0};
+    struct difference difference = {};
     const bool found = differ(x, y, count * size, size, 0, &difference);
     *item = difference.byte / size;
     return found;

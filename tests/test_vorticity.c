@@ -21,7 +21,7 @@ static void transport(int n, double h, double dt)
         now.omega[i][n - 1] = -2 * now.psi[i][n - 2] / (h * h);
     }
     before = now;
-    double(*w)[MOST] = before.omega;
+    double (*w)[MOST] = before.omega;
     for (int y = 1; y < n - 1; y++)
         for (int x = 1; x < n - 1; x++) {
             const double u = (now.psi[y + 1][x] - now.psi[y - 1][x]) / (2 * h);
@@ -40,7 +40,7 @@ static void sweep(int n, double h, int colour, double over)
 {
     if (colour < 0)
         before = now;
-    double(*p)[MOST] = colour < 0 ? before.psi : now.psi;
+    double (*p)[MOST] = colour < 0 ? before.psi : now.psi;
     for (int y = 1; y < n - 1; y++)
         for (int x = 1; x < n - 1; x++)
             if (colour < 0 || (x + y) % 2 == colour)

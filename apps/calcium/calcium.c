@@ -2,19 +2,24 @@
 #include "apps/calcium/fields.h"
 #include "apps/calcium/sparks.h"
 #include "apps/commands.h"
-#include "apps/common/embed.h"
 #include "apps/common/options.h"
 #include "apps/common/picture.h"
 #include "apps/common/restart.h"
 
 #include <math.h>
 
-EMBED(opening_case, "calcium/cases/opening.json");
-EMBED(spark_case, "calcium/cases/spark.json");
-EMBED(wave_case, "calcium/cases/wave.json");
+static const char opening_case[] = {
+#embed "cases/opening.json" suffix(, 0)
+};
+static const char spark_case[] = {
+#embed "cases/spark.json" suffix(, 0)
+};
+static const char wave_case[] = {
+#embed "cases/wave.json" suffix(, 0)
+};
 
 enum { OPENING, SPARK };
-static const char *const CASE_NAMES[] = {"opening", "spark", "wave", NULL};
+static const char *const CASE_NAMES[] = {"opening", "spark", "wave", nullptr};
 static const char *const CASE_TEXTS[] = {opening_case, spark_case, wave_case};
 
 enum { MOST_RUNS = 100000 };
@@ -83,13 +88,13 @@ static double firing_step(const struct calcium_channel channels[], int count)
 static yoke_status report_wave(const struct calcium *job, struct run *run)
 {
     const struct setting *setting = &job->setting;
-    const struct calcium_channel *channels = NULL;
+    const struct calcium_channel *channels = nullptr;
     YOKE_TRY(stack_channels(&job->sparks.stack, 0, &channels));
     json_t *times = json_array();
     json_object_set_new(run->result, "fired_ms", times);
     struct {
         double n, x, t, xx, xt;
-    } sums = {0};
+    } sums = {};
     for (const struct unit *unit = setting->units; unit < setting->units + setting->unit_count;
          unit++) {
         const double step = firing_step(channels + unit->first, unit->count);
@@ -98,8 +103,8 @@ static yoke_status report_wave(const struct calcium *job, struct run *run)
             hypot(unit->at[0] - setting->units->at[0], unit->at[1] - setting->units->at[1]);
         json_array_append_new(times, step > 0 ? json_real(t) : json_null());
         if (step > 0)
-            sums = (__typeof__(sums)){sums.n + 1, sums.x + x, sums.t + t, sums.xx + x * x,
-                                      sums.xt + x * t};
+            sums = (typeof(sums)){sums.n + 1, sums.x + x, sums.t + t, sums.xx + x * x,
+                                  sums.xt + x * t};
     }
     YOKE_TRY(run_result(run, "units_fired", sums.n, 0));
     const double speed =
@@ -121,7 +126,7 @@ static yoke_status report_single(const struct calcium *job, struct run *run)
 
 static yoke_status report_ensemble(const struct calcium *job, struct run *run)
 {
-    struct spark sum = {0};
+    struct spark sum = {};
     for (int64_t r = 0; r < job->runs; r++) {
         const struct spark *spark = spark_of(&job->sparks, r);
         sum.sparked += spark->sparked;

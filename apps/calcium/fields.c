@@ -4,7 +4,7 @@
 
 struct source {
     const char *name;
-    yoke_array *array; /* NULL for the regions */
+    yoke_array *array; /* nullptr for the regions */
     int field;
     bool in_sr;
     const struct stack *stack;
@@ -17,7 +17,7 @@ static yoke_status make_planes(const struct field *field, const struct planes *p
     const int64_t count = field->nx * field->ny;
     for (int64_t z = 0; z < planes->count; z++) {
         const uint8_t *regions = layout->regions.at + (planes->first + z) * count;
-        const double *values = NULL;
+        const double *values = nullptr;
         float *out = (float *)planes->values + z * count;
         if (source->array)
             YOKE_TRY(stack_plane(source->stack, source->array, planes->first + z, false, &values));
@@ -41,7 +41,7 @@ yoke_status fields_write(const struct stack *stack, const char *path)
                                {"calmodulin", stack->slow[0], CALMODULIN, false, stack},
                                {"fluo", stack->slow[0], FLUO, false, stack},
                                {"troponin", stack->troponin, 0, false, stack},
-                               {"region", NULL, 0, false, stack}};
+                               {"region", nullptr, 0, false, stack}};
     enum { COUNT = sizeof sources / sizeof *sources };
     struct field fields[COUNT];
     for (int f = 0; f < COUNT; f++)

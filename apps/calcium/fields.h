@@ -4,7 +4,7 @@
 
 #include "apps/calcium/stack.h"
 
-/** A NULL path is none. */
+/** A nullptr path is none. */
 yoke_status fields_write(const struct stack *stack, const char *path);
 
 #endif

@@ -46,7 +46,7 @@ static void paint_network(const struct layout *layout, const struct setting *set
                             (int)(setting->size[b] / 2 / setting->lattice) + 1};
         for (int i = -most[0]; i < most[0]; i++)
             for (int j = -most[1]; j < most[1]; j++) {
-                double low[AXES] = {0};
+                double low[AXES] = {};
                 double high[AXES] = {INFINITY, INFINITY, INFINITY};
                 high[a] = (low[a] = rod_at(layout, setting, a, i)) + width;
                 high[b] = (low[b] = rod_at(layout, setting, b, j)) + width;

@@ -73,8 +73,9 @@ static void read_gating(struct setting *setting, struct document *document)
     setting->closing =
         read_rate(document, ryr, "closing", (struct calcium_rate){62.5, -0.5, 0.9, 200});
     setting->clamp = document_number(document, ryr, "clamp", -1, 0, LARGEST);
-    setting->trigger = (__typeof__(setting->trigger))document_choice(
-        document, ryr, "open", (const char *const[]){"none", "one", "unit", "all", NULL}, OPEN_ONE);
+    setting->trigger = (typeof(setting->trigger))document_choice(
+        document, ryr, "open", (const char *const[]){"none", "one", "unit", "all", nullptr},
+        OPEN_ONE);
     setting->held = document_flag(document, ryr, "held", false);
 }
 
@@ -107,7 +108,7 @@ static void read_unit(struct setting *setting, struct document *document, const 
     unit->first = setting->channel_count;
     const bool listed = json_is_array(document_get(document, entry, "ryrs"));
     const struct points offsets =
-        points_read(document, listed ? entry : NULL, "ryrs", CALCIUM_MOST_CHANNELS);
+        points_read(document, listed ? entry : nullptr, "ryrs", CALCIUM_MOST_CHANNELS);
     const int given =
         listed ? offsets.count
                : (int)document_integer(document, entry, "ryrs", 49, 1, CALCIUM_MOST_CHANNELS);
@@ -153,7 +154,7 @@ static yoke_status read_geometry(struct setting *setting, struct document *docum
     POOL_NEW(document->pool, setting->units, json_array_size(units) + 1);
     POOL_NEW(document->pool, setting->channels, CALCIUM_MOST_CHANNELS);
     for (size_t u = 0; u < (units ? json_array_size(units) : 1) && document->status == YOKE_OK; u++)
-        read_unit(setting, document, units ? document_entry(document, units, u) : NULL, ryrs);
+        read_unit(setting, document, units ? document_entry(document, units, u) : nullptr, ryrs);
     return YOKE_OK;
 }
 

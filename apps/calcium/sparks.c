@@ -25,7 +25,7 @@ static yoke_status record_scan(const struct sparks *sparks, double row[])
     const struct stack *stack = &sparks->stack;
     const struct layout *layout = stack->layout;
     const int64_t *size = layout->regions.size;
-    const double *fields = NULL;
+    const double *fields = nullptr;
     YOKE_TRY(stack_plane(stack, stack->slow[0], layout->cleft, true, &fields));
     const uint8_t *regions = layout->regions.at + layout->cleft * size[0] * size[1];
     const int64_t margin =
@@ -50,7 +50,7 @@ static yoke_status record_probes(const struct sparks *sparks, double row[])
     const int64_t plane = voxels_stride(&stack->layout->regions, 2);
     for (int p = 0; p < probes->count; p++) {
         const int64_t voxel = voxels_find(&stack->layout->regions, probes->at[p]);
-        const double *fields = NULL;
+        const double *fields = nullptr;
         YOKE_REQUIRE(voxel >= 0, YOKE_ERR_INPUT,
                      "probe %d is outside the box, once that is rounded to voxels", p + 1);
         YOKE_TRY(stack_plane(stack, stack->fast[0], voxel / plane, true, &fields));
@@ -90,7 +90,7 @@ static yoke_status measure(const struct sparks *sparks, struct spark *spark, int
     }
     spark->sparked = spark->amplitude >= sparks->setting->threshold;
 
-    const struct calcium_channel *channels = NULL;
+    const struct calcium_channel *channels = nullptr;
     YOKE_TRY(stack_channels(stack, (int64_t)spark->slot, &channels));
     const double before = spark->open_steps;
     row[OPEN] = spark->openings = spark->open_steps = 0;
@@ -109,7 +109,7 @@ static yoke_status sample_single(const struct sparks *sparks, int64_t step)
     const bool due = step % sparks->sample_every == 0;
     const bool traced = due && is_traced(sparks);
     double *row =
-        traced ? series_row(&sparks->traces, step / sparks->sample_every) : (double[TRACES]){0};
+        traced ? series_row(&sparks->traces, step / sparks->sample_every) : (double[TRACES]){};
     YOKE_TRY(stack_survey(&sparks->stack));
     YOKE_TRY(measure(sparks, spark_of(sparks, 0), step, row));
     if (traced)
@@ -141,7 +141,7 @@ static yoke_status measure_new(const struct sparks *sparks, int64_t step)
     YOKE_TRY(stack_survey(&sparks->stack));
     for (int64_t run = 0; run < sparks->runs; run++)
         if (is_running(spark_of(sparks, run)) && spark_of(sparks, run)->began == (double)step)
-            YOKE_TRY(measure(sparks, spark_of(sparks, run), step, (double[TRACES]){0}));
+            YOKE_TRY(measure(sparks, spark_of(sparks, run), step, (double[TRACES]){}));
     return YOKE_OK;
 }
 
@@ -189,7 +189,7 @@ static void describe(const struct sparks *sparks)
         json_pack("{sf sf sf sI sI sb sb si sI sI}", "dx", setting->dx, "dt", scheme->dt, "sample",
                   setting->sample, "seed", (json_int_t)scheme->gating.seed, "runs",
                   (json_int_t)sparks->runs, "traces", is_traced(sparks), "scan",
-                  sparks->request->output.picture != NULL, "channels", setting->channel_count,
+                  sparks->request->output.picture != nullptr, "channels", setting->channel_count,
                   "steps_of_a_run", (json_int_t)(sparks->ensemble ? sparks->steps : 0), "checksum",
                   (json_int_t)setting->checksum);
     sparks->run->parameters =
@@ -226,14 +226,14 @@ static yoke_status prepare(struct sparks *sparks, struct pool *pool, const struc
 
 static yoke_status write_table(const struct sparks *sparks)
 {
-    const struct heading of_runs[] = {{"run", NULL, 1},           {"spark", NULL, 1},
-                                      {"amplitude", NULL, 1},     {"rise_ms", NULL, 1},
-                                      {"duration_ms", NULL, 1},   {"openings", NULL, 1},
-                                      {"released_ions", NULL, 1}, {0}};
-    const struct heading of_times[] = {{"time_ms", NULL, 1},
-                                       {"F_F0", NULL, 1},
-                                       {"open", NULL, 1},
-                                       {"released_ions", NULL, 1},
+    const struct heading of_runs[] = {{"run", nullptr, 1},           {"spark", nullptr, 1},
+                                      {"amplitude", nullptr, 1},     {"rise_ms", nullptr, 1},
+                                      {"duration_ms", nullptr, 1},   {"openings", nullptr, 1},
+                                      {"released_ions", nullptr, 1}, {0}};
+    const struct heading of_times[] = {{"time_ms", nullptr, 1},
+                                       {"F_F0", nullptr, 1},
+                                       {"open", nullptr, 1},
+                                       {"released_ions", nullptr, 1},
                                        {"probe", "_uM", sparks->setting->probes.count},
                                        {0}};
     return series_write(sparks->ensemble ? &sparks->all : &sparks->traces, sparks->request->table,

@@ -43,7 +43,7 @@ yoke_status stack_create(struct stack *stack, struct pool *pool, yoke_runtime *r
     *stack = (struct stack){.layout = layout, .scheme = scheme, .slots = slots};
     const size_t plane = (size_t)layout->pitch * sizeof(double);
     const size_t geometry = (size_t)layout->pitch * (sizeof(uint32_t) + 1);
-    yoke_domain *domain = NULL;
+    yoke_domain *domain = nullptr;
     YOKE_TRY(
         yoke_domain_create(runtime, &(yoke_domain_spec){planes_of(stack), .halo = 1}, &domain));
     for (int i = 0; i < 2; i++) {
@@ -114,7 +114,7 @@ yoke_status stack_survey(const struct stack *stack)
 struct calcium_sums stack_sums(const struct stack *stack, int64_t slot)
 {
     const int64_t planes = stack->scheme->args.nz;
-    struct calcium_sums sums = {0};
+    struct calcium_sums sums = {};
     for (const struct calcium_sums *own = stack->found + slot * planes;
          own < stack->found + (slot + 1) * planes; own++)
         sums = (struct calcium_sums){sums.cytosol + own->cytosol, sums.sr + own->sr,

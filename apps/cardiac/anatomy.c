@@ -81,7 +81,7 @@ static yoke_status load(struct loader *loader, const struct run *run, const char
 
 static yoke_status make_box(struct loader *loader, struct document *document, const json_t *lengths)
 {
-    double size[AXES] = {0};
+    double size[AXES] = {};
     document_numbers(document, lengths, 0, AXES, size);
     for (int axis = 0; axis < AXES; axis++) {
         document_require(document, size[axis] >= 0, "a \"size\" cannot be negative");
@@ -89,7 +89,7 @@ static yoke_status make_box(struct loader *loader, struct document *document, co
     }
     YOKE_TRY(document->status);
     YOKE_TRY(voxels_create(&loader->heart->regions, loader->pool, size, loader->dx, 0));
-    const struct solid all = solid_read(document, NULL);
+    const struct solid all = solid_read(document, nullptr);
     voxels_paint(&loader->heart->regions, &all, PLAIN);
     return YOKE_OK;
 }

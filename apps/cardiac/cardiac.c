@@ -2,21 +2,28 @@
 #include "apps/cardiac/maps.h"
 #include "apps/cardiac/pace.h"
 #include "apps/commands.h"
-#include "apps/common/embed.h"
 #include "apps/common/options.h"
 #include "apps/common/restart.h"
 
 #include <math.h>
 #include <string.h>
 
-EMBED(cable_case, "cardiac/cases/cable.json");
-EMBED(cell_case, "cardiac/cases/cell.json");
-EMBED(niederer_case, "cardiac/cases/niederer.json");
-EMBED(spiral_case, "cardiac/cases/spiral.json");
+static const char cable_case[] = {
+#embed "cases/cable.json" suffix(, 0)
+};
+static const char cell_case[] = {
+#embed "cases/cell.json" suffix(, 0)
+};
+static const char niederer_case[] = {
+#embed "cases/niederer.json" suffix(, 0)
+};
+static const char spiral_case[] = {
+#embed "cases/spiral.json" suffix(, 0)
+};
 
 enum { CABLE, CELL };
 enum { USUAL_CYCLE = 1000 };
-static const char *const CASE_NAMES[] = {"cable", "cell", "niederer", "spiral", NULL};
+static const char *const CASE_NAMES[] = {"cable", "cell", "niederer", "spiral", nullptr};
 static const char *const CASE_TEXTS[] = {cable_case, cell_case, niederer_case, spiral_case};
 
 struct cardiac {
@@ -90,7 +97,7 @@ static yoke_status report_cell(struct run *run, const struct beat *beat)
 static yoke_status report_probes(struct cardiac *job, struct run *run)
 {
     const struct heart *heart = &job->heart;
-    double *times = NULL;
+    double *times = nullptr;
     POOL_NEW(&job->pool, times, heart->probe_count + 2);
     json_t *list = json_array();
     json_object_set_new(run->result, "activation_ms", list);
@@ -113,7 +120,7 @@ static yoke_status report_tissue(struct cardiac *job, struct run *run)
     double last = 0;
     double most = 0;
     double mean = 0;
-    double *values = NULL;
+    double *values = nullptr;
     POOL_NEW(&job->pool, values, nodes);
     YOKE_TRY(tissue_read(&job->pacing.tissue, FIRST_ACTIVATION, false, values));
     for (int64_t node = 0; node < nodes; node++) {

@@ -8,7 +8,7 @@
 enum { MOST_PROBES = 1000, MOST_MODELS = 64 };
 static const double LONGEST = 1e9; /* ms */
 
-const char *const SOLVER_NAMES[] = {"euler", "rush-larsen", "grl2", NULL};
+const char *const SOLVER_NAMES[] = {"euler", "rush-larsen", "grl2", nullptr};
 static const char *const CURRENT_NAMES[CURRENTS] = {"Na", "NaL", "CaL",  "to", "Kr",
                                                     "Ks", "K1",  "NaCa", "NaK"};
 
@@ -130,7 +130,7 @@ static void read_stimulus(struct heart *heart, struct document *document, const 
                                                1, INT32_MAX);
     document_require(document, period > 0 || stimulus->count == 1,
                      "a \"count\" needs a \"period\"");
-    double point[AXES] = {0};
+    double point[AXES] = {};
     heart->triggers[s] =
         document_numbers(document, document_get(document, entry, "after"), 1, AXES, point)
             ? find_tissue(heart, document, point)

@@ -37,7 +37,8 @@ struct heart {
     double dt; /**< 0 for the default */
     double duration, sample, activation, repolarisation;
     struct voxels regions;
-    const uint8_t *labels; /**< of the mask; NULL for a box, whose outer nodes lie on its faces */
+    const uint8_t
+        *labels; /**< of the mask; nullptr for a box, whose outer nodes lie on its faces */
     double diffusivity[2]; /**< along the fibres, and across */
     double couplings[CARDIAC_REGIONS];
     struct fibres fibres;
@@ -51,7 +52,7 @@ struct heart {
     uint32_t checksum; /**< of the files, if there is a checkpoint */
 };
 
-/** The models' names, up to NULL. */
+/** The models' names, up to nullptr. */
 const char *const *model_names(void);
 
 yoke_status heart_read(struct heart *heart, struct document *document, const struct run *run,

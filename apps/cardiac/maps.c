@@ -31,7 +31,7 @@ static yoke_status make_planes(const struct field *field, const struct planes *p
     for (size_t i = 0; yoke_rank() == 0 && i < planes->bytes / sizeof(float); i++) {
         const double value = nodes[i] < 0 ? NAN : mapper->values[nodes[i]];
         ((float *)planes->values)[i] = (float)(mark == VOLTAGE || mark == ACTIVATIONS ? value
-                                               : value == 0                           ? NAN
+                                               : value == 0 ? NAN
                                                             : fabs(value));
     }
     return YOKE_OK;
@@ -42,7 +42,7 @@ static yoke_status write_maps(const struct tissue *tissue, const struct field_ou
                               int first, int count)
 {
     const struct voxels *grid = &tissue->mesh->heart->regions;
-    struct mapper mapper = {tissue, NULL, malloc((size_t)tissue->mesh->count * sizeof(double))};
+    struct mapper mapper = {tissue, nullptr, malloc((size_t)tissue->mesh->count * sizeof(double))};
     REQUIRE_ROOM(mapper.values);
     struct field fields[MAPS];
     for (int f = 0; f < count; f++)

@@ -4,7 +4,7 @@
 
 #include "apps/cardiac/tissue.h"
 
-/** The maps' names, up to NULL. The first is the voltage's. */
+/** The maps' names, up to nullptr. The first is the voltage's. */
 extern const char *const MAP_NAMES[];
 
 /** Write all the maps, and draw the middle plane of one. */

@@ -58,7 +58,7 @@ static void choose_directions(struct mesh *mesh)
 static void number_node(struct mesh *mesh, const int64_t place[AXES])
 {
     const struct voxels *regions = &mesh->heart->regions;
-    const int64_t voxel = voxel_beside(regions, place, (int[AXES]){0});
+    const int64_t voxel = voxel_beside(regions, place, (int[AXES]){});
     if (regions->at[voxel] == EMPTY)
         return;
     for (int l = 0; l < mesh->links; l++) {
@@ -84,7 +84,7 @@ yoke_status mesh_create(struct mesh *mesh, struct pool *pool, const struct heart
     memset(mesh->nodes, -1, (size_t)all * sizeof *mesh->nodes);
     choose_directions(mesh);
 
-    int order[AXES] = {0};
+    int order[AXES] = {};
     int64_t at[AXES];
     sort_axes(regions->size, order);
     for (at[order[2]] = 0; at[order[2]] < regions->size[order[2]]; at[order[2]]++)

@@ -90,7 +90,7 @@ static yoke_status drain_ring(struct pacing *pacing, int64_t iteration)
                  iteration_ms(pacing), sample);
         record_cell(pacing);
     }
-    return isnan(pacing->beat.voltage) ? tissue_survey(&pacing->tissue, NULL) : YOKE_OK;
+    return isnan(pacing->beat.voltage) ? tissue_survey(&pacing->tissue, nullptr) : YOKE_OK;
 }
 
 static yoke_status record_tissue(struct pacing *pacing, int64_t step)
@@ -155,7 +155,7 @@ static yoke_status visit(void *context, bool *ended)
     if (pacing->request->table)
         YOKE_TRY(record_tissue(pacing, step));
     else if (step > 0 && step % survey_every(pacing) == 0)
-        YOKE_TRY(tissue_survey(&pacing->tissue, NULL));
+        YOKE_TRY(tissue_survey(&pacing->tissue, nullptr));
     if (pacing->snapshots && step % pacing->snapshot_every == 0)
         YOKE_TRY(maps_snapshot(&pacing->tissue, pacing->snapshots, step / pacing->snapshot_every,
                                (double)pacing->snapshot_every * iteration_ms(pacing)));
@@ -175,7 +175,7 @@ static void describe(const struct pacing *pacing)
                   "solver", SOLVER_NAMES[heart->solver], "dx", heart->regions.spacing, "dt",
                   pacing->tissue.args.dt, "sample", heart->sample, "cycle", heart->cycle, "size",
                   (json_int_t)size[0], (json_int_t)size[1], (json_int_t)size[2], "checksum",
-                  (json_int_t)heart->checksum, "traces", pacing->request->table != NULL,
+                  (json_int_t)heart->checksum, "traces", pacing->request->table != nullptr,
                   "snapshot_every", pacing->snapshots ? pacing->snapshot_ms : 0);
     run->parameters =
         json_pack("{sI sI sf}", "nodes", (json_int_t)pacing->tissue.args.nodes, "steps",
@@ -186,8 +186,8 @@ static void describe(const struct pacing *pacing)
 static yoke_status write_traces(const struct pacing *pacing)
 {
     const struct heading of_cell[] = {
-        {"time_ms", NULL, 1}, {"V_mV", NULL, 1}, {"Cai_mM", NULL, 1}, {0}};
-    const struct heading of_tissue[] = {{"time_ms", NULL, 1},
+        {"time_ms", nullptr, 1}, {"V_mV", nullptr, 1}, {"Cai_mM", nullptr, 1}, {0}};
+    const struct heading of_tissue[] = {{"time_ms", nullptr, 1},
                                         {"probe", "_mV", pacing->heart->probe_count},
                                         {"ecg", "_mV", pacing->heart->electrode_count},
                                         {0}};
@@ -222,6 +222,6 @@ yoke_status pacing_run(struct pacing *pacing, struct pool *pool)
     YOKE_TRY(restart_repeat_until(run, &state, tissue_loop(&pacing->tissue), &step,
                                   pacing->iterations,
                                   (struct ending){visit, pacing, visit_every(pacing)}));
-    YOKE_TRY(is_lone(pacing) ? drain_ring(pacing, step) : tissue_survey(&pacing->tissue, NULL));
+    YOKE_TRY(is_lone(pacing) ? drain_ring(pacing, step) : tissue_survey(&pacing->tissue, nullptr));
     return write_traces(pacing);
 }

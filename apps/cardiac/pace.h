@@ -12,7 +12,7 @@ struct pacing {
     const struct request *request;
     struct heart *heart;
     struct tissue tissue;
-    const char *snapshots; /**< the .pvd file, or NULL */
+    const char *snapshots; /**< the .pvd file, or nullptr */
     double snapshot_ms;
 
     int64_t iterations, sample_every, snapshot_every;

@@ -52,7 +52,7 @@ static yoke_status create_arrays(struct tissue *tissue, yoke_runtime *runtime)
 {
     const struct mesh *mesh = tissue->mesh;
     const int64_t halo = (mesh->reach + CARDIAC_BLOCK - 1) / CARDIAC_BLOCK;
-    yoke_domain *domain = NULL;
+    yoke_domain *domain = nullptr;
     YOKE_TRY(yoke_domain_create(runtime, &(yoke_domain_spec){mesh_items(mesh), .halo = halo ?: 1},
                                 &domain));
     YOKE_TRY(yoke_array_create(domain, row_bytes(1), &tissue->voltages));

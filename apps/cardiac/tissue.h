@@ -22,8 +22,8 @@ yoke_loop tissue_loop(const struct tissue *tissue);
 /** What a checkpoint holds of it. */
 void tissue_fields(const struct tissue *tissue, struct field out[TISSUE_FIELDS]);
 
-/** Get the pseudo-ECG at each electrode, unless `ecg` is NULL. Fails if a node has, with its place
- * and time. */
+/** Get the pseudo-ECG at each electrode, unless `ecg` is nullptr. Fails if a node has, with its
+ * place and time. */
 yoke_status tissue_survey(const struct tissue *tissue, double ecg[]);
 
 enum { VOLTAGE = MARKS }; /**< in place of a mark */

@@ -110,7 +110,7 @@ static yoke_status check(struct run *run, struct cg *cg)
 
 yoke_status cg_main(struct run *run, int argc, char **argv)
 {
-    struct cg cg = {0};
+    struct cg cg = {};
     const struct argp argp = {
         .options = OPTIONS,
         .parser = parse,

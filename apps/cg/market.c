@@ -117,7 +117,7 @@ static bool take_word(char **at, const char *word)
 
 /* ---- The header ---- */
 
-/* NULL at the end of the file. */
+/* nullptr at the end of the file. */
 static yoke_status next_line(struct market *market, char **out)
 {
     size_t length = 1;
@@ -125,7 +125,7 @@ static yoke_status next_line(struct market *market, char **out)
         YOKE_TRY(text_next(&market->text, &market->at, &length));
         market->end = market->at + length;
     }
-    *out = length ? past_gaps(market->at) : NULL;
+    *out = length ? past_gaps(market->at) : nullptr;
     if (length) {
         market->at = (char *)rawmemchr(market->at, '\n') + 1;
         market->line++;
@@ -135,13 +135,13 @@ static yoke_status next_line(struct market *market, char **out)
 
 static yoke_status read_banner(struct market *market)
 {
-    char *at = NULL;
+    char *at = nullptr;
     do {
         YOKE_TRY(next_line(market, &at));
         YOKE_REQUIRE(at && market->line <= MOST_TITLE_LINES, YOKE_ERR_INPUT,
                      "%s:1: this is not a Matrix Market file: it has no %%%%MatrixMarket line",
                      market->text.path);
-        at = *at == '%' ? past_gaps(at + strspn(at, "%")) : NULL;
+        at = *at == '%' ? past_gaps(at + strspn(at, "%")) : nullptr;
     } while (!at || !take_word(&at, "MatrixMarket"));
 
     MARKET_REQUIRE(market, take_word(&at, "matrix"), "the object is '%.*s', and must be matrix",
@@ -183,10 +183,10 @@ static yoke_status parse_sizes(struct market *market, char *at)
 
 yoke_status market_open(struct market *market, const char *path)
 {
-    *market = (struct market){0};
+    *market = (struct market){};
     YOKE_TRY(text_open(&market->text, path, LONGEST_LINE));
     YOKE_TRY(read_banner(market));
-    char *at = NULL;
+    char *at = nullptr;
     do {
         YOKE_TRY(next_line(market, &at));
         MARKET_REQUIRE(market, at, "the file ends before its sizes");

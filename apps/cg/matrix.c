@@ -52,13 +52,13 @@ static yoke_status get_block(const struct builder *builder, int64_t item, int th
 static yoke_status sample(const struct builder *builder, int64_t width, double *entries,
                           double *panels)
 {
-    double sums[3] = {0};
+    double sums[3] = {};
     const int64_t step = (builder->end - builder->first) / SAMPLES + 1;
     for (int64_t item = builder->first + step / 2; item < builder->end; item += step) {
         struct block block;
         YOKE_TRY(get_block(builder, item, 0, &block));
         for (int row = 0; row < CG_ROWS && block.lengths[row] > 0; row++) {
-            bool seen[MOST_PANELS] = {0};
+            bool seen[MOST_PANELS] = {};
             for (int32_t e = 0; e < block.lengths[row]; e++) {
                 sums[0] += !seen[block.rows[row][e].column / width];
                 seen[block.rows[row][e].column / width] = true;
@@ -134,8 +134,8 @@ static void share_list(const struct builder *builder, void *list, size_t size,
 
 static yoke_status create_p(struct builder *builder, yoke_domain *domain)
 {
-    int64_t *starts = NULL;
-    yoke_stretch *stretches = NULL;
+    int64_t *starts = nullptr;
+    yoke_stretch *stretches = nullptr;
     POOL_NEW(&builder->pool, starts, builder->items + 1);
     for (int64_t item = 0; item < builder->items; item++)
         starts[item + 1] = starts[item] + builder->summaries[item].stretches;
@@ -158,7 +158,7 @@ static int64_t bytes_of(const struct builder *builder, int64_t item)
 static yoke_status create_arrays(struct builder *builder, yoke_runtime *runtime)
 {
     struct matrix *matrix = builder->matrix;
-    double *weights = NULL;
+    double *weights = nullptr;
     POOL_NEW(&builder->pool, weights, builder->items);
     POOL_NEW(&builder->pool, builder->word_starts, builder->items + 1);
     POOL_NEW(&builder->pool, builder->overflow_starts, builder->items + 1);
@@ -171,7 +171,7 @@ static yoke_status create_arrays(struct builder *builder, yoke_runtime *runtime)
         matrix->nonzeros += summary->nonzeros;
         matrix->checksum += summary->checksum;
     }
-    yoke_domain *domain = NULL;
+    yoke_domain *domain = nullptr;
     YOKE_TRY(yoke_domain_create(runtime, &(yoke_domain_spec){builder->items, .weights = weights},
                                 &domain));
     YOKE_TRY(yoke_ragged_create(domain, sizeof(double), builder->word_starts, &matrix->entries));
@@ -238,7 +238,7 @@ static yoke_status build(struct builder *builder, yoke_runtime *runtime, bool ja
     POOL_NEW(&builder->pool, builder->summaries, builder->items);
     POOL_NEW(&builder->pool, builder->reaches, builder->end - builder->first + 1);
     YOKE_TRY(threads_run(builder->end - builder->first, summarize, builder));
-    share_list(builder, builder->summaries, sizeof(struct summary), NULL);
+    share_list(builder, builder->summaries, sizeof(struct summary), nullptr);
     YOKE_TRY(create_arrays(builder, runtime));
 
     builder->batch = builder->first;

@@ -49,7 +49,7 @@ static inline int64_t items_for(int64_t rows)
 yoke_status matrix_create(struct matrix *matrix, yoke_runtime *runtime, const struct source *source,
                           bool jacobi);
 
-/** This rank's share of a vector of ones, for matrix_write() and free(); or NULL. */
+/** This rank's share of a vector of ones, for matrix_write() and free(); or nullptr. */
 double *matrix_share_of_ones(int64_t rows);
 
 /** Write one of its vectors. `own` is this rank's share, padded to whole items with zeros. */

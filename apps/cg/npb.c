@@ -11,8 +11,7 @@ static const double TOLERANCE = 1e-10;
 enum { STEPS = 25, TASKS = 1 + STEPS * ITERATION_TASKS + MEASURING_TASKS + 1 };
 
 /* From NPB 3.4.1. */
-static const struct class
-{
+static const struct class {
     const char *name;
     struct npb npb;
     double zeta;
@@ -28,9 +27,9 @@ bool npb_class(const char *name, struct npb *out)
 {
     const struct class *class = CLASSES;
     while (class->name && strcasecmp(class->name, name) != 0)
-        class ++;
+        class++;
     *out = class->npb;
-    return class->name != NULL;
+    return class->name != nullptr;
 }
 
 static const struct class *class_of(const struct npb *npb)
@@ -39,7 +38,7 @@ static const struct class *class_of(const struct npb *npb)
     while (class->name &&
            (class->npb.rows != npb->rows || class->npb.nonzer != npb->nonzer ||
             class->npb.iterations != npb->iterations || class->npb.shift != npb->shift))
-        class ++;
+        class++;
     return class;
 }
 
@@ -68,7 +67,8 @@ static yoke_status iterate(const struct solver *solver, int64_t iterations, int6
     free(ones);
     YOKE_TRY(status);
     *seconds = -run_clock();
-    YOKE_TRY(yoke_repeat(&(yoke_loop){tasks, TASKS, .iterations = iterations, .more = more}, NULL));
+    YOKE_TRY(
+        yoke_repeat(&(yoke_loop){tasks, TASKS, .iterations = iterations, .more = more}, nullptr));
     YOKE_TRY(yoke_array_read(solver->measures, 0, 1, measures));
     *seconds += run_clock();
     yoke_combine(seconds, 1, YOKE_MAX);

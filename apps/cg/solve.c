@@ -62,7 +62,7 @@ static yoke_status load(struct solution *solution, struct run *run, struct syste
     solution->a_exponent = exponent_of_largest(system->largest);
     const double b_checksum = scale_b(solution, system);
     const struct source source = {system->rows, ldexp(1, -solution->a_exponent), system_fill,
-                                  system, run->restart.path != NULL};
+                                  system, run->restart.path != nullptr};
     YOKE_TRY(matrix_create(matrix, run->runtime, &source, true));
     YOKE_TRY(matrix_write(matrix, matrix->b, system->b));
     matrix->args.definite = true;
@@ -186,7 +186,7 @@ static yoke_status write_solution(struct solution *solution)
 yoke_status solve_run(struct run *run, const struct request *request)
 {
     struct solution solution = {.request = request};
-    struct system system = {0};
+    struct system system = {};
     const yoke_status status = load(&solution, run, &system);
     system_free(&system);
     YOKE_TRY(status);

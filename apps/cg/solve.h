@@ -5,7 +5,7 @@
 #include "apps/common/run.h"
 
 struct request {
-    const char *matrix, *rhs, *output; /**< paths; the last two may be NULL */
+    const char *matrix, *rhs, *output; /**< paths; the last two may be nullptr */
     double tolerance;
     int64_t most_iterations; /**< 0 for a number that suits the size */
 };

@@ -15,8 +15,8 @@ struct system {
     double *b;                /**< as matrix_write() takes it */
 };
 
-/** Refuses a matrix that is not square and symmetric, with a positive diagonal. `rhs` may be NULL,
- *  for ones. */
+/** Refuses a matrix that is not square and symmetric, with a positive diagonal. `rhs` may be
+ * nullptr, for ones. */
 yoke_status system_read(struct system *system, const char *path, const char *rhs);
 void system_free(struct system *system);
 

@@ -34,7 +34,7 @@ static uint32_t panel_of(const struct cg_args *args, int32_t column)
 /* Overflow costs a launch, so rows that are only uneven by chance are given room. */
 static int32_t depth_of(const int32_t lengths[CG_SLICE], const struct cg_args *args)
 {
-    uint8_t tally[CG_DEEPEST + 1] = {0};
+    uint8_t tally[CG_DEEPEST + 1] = {};
     int usual = 0;
     for (int row = 0; row < CG_SLICE; row++) {
         const int length = lengths[row] < CG_DEEPEST ? lengths[row] : CG_DEEPEST;
@@ -79,7 +79,7 @@ static int64_t plan_slice(const struct block *block, const struct cg_args *args,
 struct item_size tiles_plan(const struct block *block, const struct cg_args *args, int64_t word,
                             struct cg_tile tiles[])
 {
-    struct item_size size = {0};
+    struct item_size size = {};
     for (int panel = 0; panel < args->panels; panel++)
         tiles[panel] = (struct cg_tile){.base = panel * args->panel_width};
     if (args->panels == 1) {
@@ -99,7 +99,7 @@ struct item_size tiles_plan(const struct block *block, const struct cg_args *arg
 /* Where each step of a slice begins. */
 static void find_steps(const struct cg_tile *tile, int slice, int32_t steps[CG_DEEPEST])
 {
-    uint8_t ending[CG_DEEPEST + 1] = {0};
+    uint8_t ending[CG_DEEPEST + 1] = {};
     for (int lane = 0; lane < CG_SLICE; lane++)
         ending[tile->lengths[slice * CG_SLICE + lane]]++;
     int32_t entry = tile->starts[slice];
@@ -123,9 +123,9 @@ static void put_entry(const struct cg_tile *tile, double values[], int32_t at,
 void tiles_fill(const struct block *block, const struct cg_args *args, int64_t item, double scale,
                 const struct cg_tile tiles[], double words[], struct cg_entry overflow[])
 {
-    int32_t next[MOST_PANELS][CG_DEEPEST] = {0}; /* free entry of each step */
+    int32_t next[MOST_PANELS][CG_DEEPEST] = {}; /* free entry of each step */
     for (int row = 0; row < CG_ROWS; row++) {
-        uint8_t taken[MOST_PANELS] = {0};
+        uint8_t taken[MOST_PANELS] = {};
         for (int panel = 0; row % CG_SLICE == 0 && panel < args->panels; panel++)
             find_steps(&tiles[panel], row / CG_SLICE, next[panel]);
         for (int32_t e = 0; e < block->lengths[row]; e++) {

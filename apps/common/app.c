@@ -66,7 +66,7 @@ static yoke_status run_program(struct run *run, int argc, char **argv)
                  "an app needs a `name` and a `run`");
     run->app = program->name;
     snprintf(run->command, sizeof run->command, "%s", program->name);
-    struct argp_option options[YOKE_MAX_PARAMETERS + 1] = {0};
+    struct argp_option options[YOKE_MAX_PARAMETERS + 1] = {};
     char helps[YOKE_MAX_PARAMETERS][256];
     int count = 0;
     for (; count < YOKE_MAX_PARAMETERS && program->parameters[count].name; count++)
@@ -74,8 +74,8 @@ static yoke_status run_program(struct run *run, int argc, char **argv)
                           &options[count]));
     const struct argp argp = {.options = options, .parser = parse, .doc = program->summary};
     run->options = program->options;
-    run->options.scheduler = NULL; /* --split implies one. */
-    YOKE_TRY(options_parse(run, &argp, run, NULL, argc, argv));
+    run->options.scheduler = nullptr; /* --split implies one. */
+    YOKE_TRY(options_parse(run, &argp, run, nullptr, argc, argv));
     if (run->helped)
         return YOKE_OK;
 
@@ -83,13 +83,13 @@ static yoke_status run_program(struct run *run, int argc, char **argv)
     for (const yoke_parameter *each = program->parameters; each < program->parameters + count;
          each++) {
         json_object_set_new(run->parameters, each->name, value_of(each));
-        YOKE_TRY(run_protect(run, each->text ? *each->text : NULL));
+        YOKE_TRY(run_protect(run, each->text ? *each->text : nullptr));
     }
     run->options.scheduler = run->options.scheduler ?: program->options.scheduler;
     YOKE_TRY(run_start(run));
     current = run;
     const yoke_status status = program->run(run->runtime);
-    current = NULL;
+    current = nullptr;
     return status == YOKE_OK ? run_finish(run) : status;
 }
 

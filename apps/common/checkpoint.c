@@ -24,7 +24,7 @@ static hid_t open_file(const char *path, bool create)
 {
     /* Its exit handler can crash on a file that a full disk kept it from closing. */
     H5dont_atexit();
-    H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
     /* From this version on, all of HDF5's own records have checksums. */
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
@@ -43,7 +43,7 @@ static hid_t value_type(const struct field *field)
 static hid_t make_space(const struct field *field, int64_t planes)
 {
     const hsize_t size[AXES] = {(hsize_t)planes, (hsize_t)field->ny, (hsize_t)field->nx};
-    return H5Screate_simple(AXES, size, NULL);
+    return H5Screate_simple(AXES, size, nullptr);
 }
 
 static bool transfer_planes(struct archive *archive, const struct planes *planes, bool writing)
@@ -53,7 +53,7 @@ static bool transfer_planes(struct archive *archive, const struct planes *planes
     const hsize_t size[AXES] = {(hsize_t)planes->count, (hsize_t)field->ny, (hsize_t)field->nx};
     const hid_t memory = make_space(field, planes->count);
     const hid_t stored = H5Dget_space(archive->dataset);
-    herr_t result = H5Sselect_hyperslab(stored, H5S_SELECT_SET, start, NULL, size, NULL);
+    herr_t result = H5Sselect_hyperslab(stored, H5S_SELECT_SET, start, nullptr, size, nullptr);
     if (result >= 0 && writing)
         result = H5Dwrite(archive->dataset, value_type(field), memory, stored, H5P_DEFAULT,
                           planes->values);
@@ -117,7 +117,7 @@ static yoke_status put_planes(void *archive, const struct planes *planes)
 static yoke_status put_field(struct archive *archive, const struct field *field)
 {
     if (yoke_rank() > 0)
-        return field_read(field, 0, field->nz, NULL, NULL);
+        return field_read(field, 0, field->nz, nullptr, nullptr);
     const hid_t space = make_space(field, field->nz);
     archive->dataset = H5Dcreate2(archive->file, field->name, value_type(field), space, H5P_DEFAULT,
                                   H5P_DEFAULT, H5P_DEFAULT);
@@ -237,7 +237,7 @@ static yoke_status check_header(const struct archive *archive, const struct stat
                   "header");
     YOKE_REQUIRE(strcmp(app, state->app) == 0, YOKE_ERR_INPUT,
                  "%s is a checkpoint of %.32s, not of %s", path, app, state->app);
-    json_t *saved = json_loads(problem, 0, NULL);
+    json_t *saved = json_loads(problem, 0, nullptr);
     const yoke_status status = compare_problems(path, saved, state->problem, state->problem)
                                    ?: compare_problems(path, saved, state->problem, saved);
     json_decref(saved);
@@ -258,7 +258,7 @@ static yoke_status get_planes(void *context, const struct planes *planes)
 static yoke_status get_field(struct archive *archive, const struct field *field, bool keep)
 {
     if (yoke_rank() > 0)
-        return field_fill(field, keep, NULL, NULL);
+        return field_fill(field, keep, nullptr, nullptr);
     archive->dataset = H5Dopen2(archive->file, field->name, H5P_DEFAULT);
     archive->field = field;
     archive->crc = 0;

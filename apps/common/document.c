@@ -12,9 +12,9 @@ enum { MOST_BYTES = 16 << 20 };
 static yoke_status read_text(struct document *document, struct text *file)
 {
     YOKE_TRY(text_open(file, document->name, MOST_BYTES));
-    char *all = NULL;
+    char *all = nullptr;
     for (size_t held = 0, length = 1; length > 0; held += length) {
-        char *block = NULL;
+        char *block = nullptr;
         YOKE_TRY(text_next(file, &block, &length));
         YOKE_REQUIRE(held + length <= MOST_BYTES, YOKE_ERR_INPUT,
                      "%s is over 16 MiB, the limit of a settings file", document->name);
@@ -89,7 +89,7 @@ typedef bool key_test(const struct document *document, const json_t *object, con
 static const char *find_key(const struct document *document, json_t *value, key_test *test,
                             json_t **owner, int *before)
 {
-    const char *found = NULL;
+    const char *found = nullptr;
     for (size_t i = 0; !found && i < json_array_size(value); i++)
         found = find_key(document, json_array_get(value, i), test, owner, before);
     for (void *at = json_object_iter(value); !found && at; at = json_object_iter_next(value, at)) {
@@ -111,7 +111,7 @@ static bool is_last_key(const struct document *document, const json_t *object, c
 /* Jansson keeps no lines. But in valid JSON, each colon outside a string follows a key. */
 static int line_of_last_key(const struct document *document)
 {
-    json_t *owner = NULL;
+    json_t *owner = nullptr;
     int before = 0;
     int line = 1;
     bool quoted = false;
@@ -170,7 +170,7 @@ static void add_word(struct words *words, const char *word)
 
 yoke_status document_check(struct document *document)
 {
-    json_t *owner = NULL;
+    json_t *owner = nullptr;
     int before = 0;
     const char *key = find_key(document, document->root, is_unknown, &owner, &before);
     if (key) {
@@ -190,7 +190,7 @@ yoke_status document_check(struct document *document)
 const json_t *document_get(struct document *document, const json_t *object, const char *key)
 {
     json_t *members = (json_t *)object;
-    const json_t *found = NULL;
+    const json_t *found = nullptr;
     json_object_set_new(asked_of(document, object), key, json_null());
     for (void *at = json_object_iter(members); at; at = json_object_iter_next(members, at))
         if (strcasecmp(json_object_iter_key(at), key) == 0) {
@@ -198,7 +198,7 @@ const json_t *document_get(struct document *document, const json_t *object, cons
             document_require(document, !found, "\"%s\" is given twice", key);
             found = json_object_iter_value(at);
         }
-    return document->status == YOKE_OK ? found : NULL;
+    return document->status == YOKE_OK ? found : nullptr;
 }
 
 const json_t *document_object(struct document *document, const json_t *object, const char *key)
@@ -207,7 +207,7 @@ const json_t *document_object(struct document *document, const json_t *object, c
     return document_require(document, !value || json_is_object(value),
                             "\"%s\" must be an object, in { }", key)
                ? value
-               : NULL;
+               : nullptr;
 }
 
 const json_t *document_list(struct document *document, const json_t *object, const char *key,
@@ -218,7 +218,7 @@ const json_t *document_list(struct document *document, const json_t *object, con
                             !value || (json_is_array(value) && json_array_size(value) <= most),
                             "\"%s\" must be a list in [ ], of at most %zu", key, most)
                ? value
-               : NULL;
+               : nullptr;
 }
 
 const json_t *document_entry(struct document *document, const json_t *list, size_t index)
@@ -226,7 +226,7 @@ const json_t *document_entry(struct document *document, const json_t *list, size
     json_t *entry = json_array_get(list, index);
     if (!document_require(document, json_is_object(entry),
                           "entry %zu of a list must be an object, in { }", index + 1))
-        return NULL;
+        return nullptr;
     document->key = json_object_iter_key(json_object_iter(entry)) ?: document->key;
     return entry;
 }
@@ -297,7 +297,7 @@ const char *document_path(struct document *document, const json_t *value)
     const char *name = json_string_value(value);
     if (!value ||
         !document_require(document, name, "\"%s\" must be a file's name, in quotes", document->key))
-        return NULL;
+        return nullptr;
     const char *slash = strrchr(document->name, '/');
     const int folder = slash && name[0] != '/' ? (int)(slash + 1 - document->name) : 0;
     const char *path = pool_format(document->pool, "%.*s%s", folder, document->name, name);

@@ -1,7 +1,7 @@
 /* Settings in a JSON file. Keys and words may be in any case.
  *
  * The first fault is kept, with its line, and later calls return their fallbacks. So a reader asks
- * for everything, and checks once. An `object` may be NULL, and then has no members. */
+ * for everything, and checks once. An `object` may be nullptr, and then has no members. */
 #ifndef APPS_DOCUMENT_H
 #define APPS_DOCUMENT_H
 
@@ -32,10 +32,10 @@ yoke_status document_check(struct document *document);
 uint32_t document_checksum(const struct document *document, const char *except);
 
 /** Unless `holds`, record a fault of the last key. Returns whether there is still none. */
-bool document_require(struct document *document, bool holds, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+[[gnu::format(printf, 3, 4)]] bool document_require(struct document *document, bool holds,
+                                                    const char *format, ...);
 
-/** NULL if it is missing. */
+/** nullptr if it is missing. */
 const json_t *document_get(struct document *document, const json_t *object, const char *key);
 const json_t *document_object(struct document *document, const json_t *object, const char *key);
 const json_t *document_list(struct document *document, const json_t *object, const char *key,
@@ -50,15 +50,15 @@ int64_t document_integer(struct document *document, const json_t *object, const 
                          int64_t fallback, int64_t least, int64_t most);
 bool document_flag(struct document *document, const json_t *object, const char *key, bool fallback);
 
-/** The number of one of `words`, which end with NULL. */
+/** The number of one of `words`, which end with nullptr. */
 int document_choice(struct document *document, const json_t *object, const char *key,
                     const char *const words[], int fallback);
 
-/** Copy a list of `least` to `most` numbers, and return how many; 0 for NULL or a fault. */
+/** Copy a list of `least` to `most` numbers, and return how many; 0 for nullptr or a fault. */
 int document_numbers(struct document *document, const json_t *list, int least, int most,
                      double out[]);
 
-/** A file's name, which counts from the document's folder; NULL for NULL or a fault. */
+/** A file's name, which counts from the document's folder; nullptr for nullptr or a fault. */
 const char *document_path(struct document *document, const json_t *value);
 
 #endif

@@ -40,7 +40,7 @@ static yoke_status pass_batch(const struct field *field, enum passage passage,
     const int64_t count = leads || field->whole ? (planes->count + band - 1) / band : 0;
     char *host = field->host ? (char *)field->host +
                                    (size_t)(planes->first * field->ny) * row_bytes(field, false)
-                             : NULL;
+                             : nullptr;
     if (passage == READING && field->make)
         YOKE_TRY(field->make(field, planes));
     else if (passage == READING && host)

@@ -112,7 +112,7 @@ yoke_status field_output_write(const struct field_output *output, const struct f
         YOKE_TRY(write_volume(output->volume, fields, count, lattice));
     if (!output->picture)
         return YOKE_OK;
-    struct slice slice = {output->picture, fields, NULL};
+    struct slice slice = {output->picture, fields, nullptr};
     const yoke_status status = lattice.flat
                                    ? field_read(fields, 0, fields->nz, draw_rows, &slice)
                                    : field_read(fields, lattice.slice, 1, draw_plane, &slice);

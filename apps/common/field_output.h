@@ -9,12 +9,13 @@
 
 #define FIELD_OUTPUT_HELP "Write the final field as .vti, or a slice as .png; may be given for both"
 
-/** Paths, or NULL. */
+/** Paths, or nullptr. */
 struct field_output {
     const char *volume, *picture;
 };
 
-/** The parser of --output. `table` and `snapshots` are for an app's .csv and .pvd files, or NULL.
+/** The parser of --output. `table` and `snapshots` are for an app's .csv and .pvd files, or
+ * nullptr.
  */
 error_t field_output_option(struct field_output *output, const char *path, const char **table,
                             const char **snapshots);

@@ -1,7 +1,6 @@
 #include "apps/common/figures.h"
 
 #include <math.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 

@@ -164,7 +164,7 @@ void guard_stop(bool succeeded)
     if (held_back < 0)
         return;
     dup2(real_stderr, STDERR_FILENO);
-    FILE *held = succeeded ? fdopen(held_back, "r") : NULL;
+    FILE *held = succeeded ? fdopen(held_back, "r") : nullptr;
     if (!held)
         return;
     rewind(held);

@@ -5,8 +5,6 @@
 #ifndef APPS_GUARD_H
 #define APPS_GUARD_H
 
-#include <stdbool.h>
-
 /** Also makes SIGINT and SIGTERM exit with 128 + the signal. */
 void guard_start(void);
 
@@ -31,10 +29,10 @@ void guard_speak_as(const char *program);
 /** Print one line of the command's own. */
 void guard_say(const char *message);
 
-/** Show a line on a terminal until the next replaces it; NULL clears it. */
+/** Show a line on a terminal until the next replaces it; nullptr clears it. */
 void guard_show_progress(const char *line);
 
-/** Name a file to delete if the run is cut short; or NULL. */
+/** Name a file to delete if the run is cut short; or nullptr. */
 void guard_temporary(const char *path);
 
 #endif

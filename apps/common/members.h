@@ -3,18 +3,17 @@
 #define APPS_MEMBERS_H
 
 #include <jansson.h>
-#include <stdbool.h>
 #include <string.h>
 
 /** A loop over an array's values. It has none if `array` is something else. */
 #define EACH(value, array)                                                                         \
     for (size_t value##_index = 0; value##_index < json_array_size(array); value##_index++)        \
-        for (json_t * (value) = json_array_get(array, value##_index); (value); (value) = NULL)
+        for (json_t * (value) = json_array_get(array, value##_index); (value); (value) = nullptr)
 
-/** Follow a path such as "seconds.compute"; NULL if it leads nowhere. */
+/** Follow a path such as "seconds.compute"; nullptr if it leads nowhere. */
 static inline json_t *member(const json_t *object, const char *path)
 {
-    for (const char *dot = NULL; (dot = strchr(path, '.')); path = dot + 1)
+    for (const char *dot = nullptr; (dot = strchr(path, '.')); path = dot + 1)
         object = json_object_getn(object, path, (size_t)(dot - path));
     return json_object_get(object, path);
 }
@@ -44,23 +43,23 @@ static inline bool has_gpu(const json_t *report)
     return false;
 }
 
-/** The first object in a list with the greatest number at `path`; or NULL. */
+/** The first object in a list with the greatest number at `path`; or nullptr. */
 static inline const json_t *entry_with_most(const json_t *entries, const char *path)
 {
-    const json_t *most = NULL;
+    const json_t *most = nullptr;
     EACH (entry, entries)
         if (!most || number_at(entry, path) > number_at(most, path))
             most = entry;
     return most;
 }
 
-/** In a list of objects; or NULL. */
+/** In a list of objects; or nullptr. */
 static inline const json_t *entry_named(const json_t *entries, const char *name)
 {
     EACH (entry, entries)
         if (strcmp(text_at(entry, "name"), name) == 0)
             return entry;
-    return NULL;
+    return nullptr;
 }
 
 /** Each device's part of a run's work, by name. The caller frees it. */

@@ -35,22 +35,22 @@ static const struct argp_option SHARED[] = {
      0},
     {"slow", KEY_SLOW, "DEVICE=FACTOR[@STEP]", 0, "Stretch a device's tasks, to emulate another",
      0},
-    {"no-cache", KEY_NO_CACHE, NULL, 0, "Use and keep nothing learned in other runs", 0},
+    {"no-cache", KEY_NO_CACHE, nullptr, 0, "Use and keep nothing learned in other runs", 0},
     {"report", KEY_REPORT, "FILE", 0, "Write the result and the split as JSON", 0},
     {"trace", KEY_TRACE, "FILE", 0, "Write a timeline that Perfetto opens", 0},
-    {"verify", KEY_VERIFY, NULL, 0, "Check each codelet on every kind of device as it runs", 0},
+    {"verify", KEY_VERIFY, nullptr, 0, "Check each codelet on every kind of device as it runs", 0},
     {0}};
 
-static const struct argp_option BASIC[] = {{"quiet", KEY_QUIET, NULL, 0, "Print only errors", 0},
-                                           {"help", KEY_HELP, NULL, 0, "Print this list", 0},
+static const struct argp_option BASIC[] = {{"quiet", KEY_QUIET, nullptr, 0, "Print only errors", 0},
+                                           {"help", KEY_HELP, nullptr, 0, "Print this list", 0},
                                            {0}};
 
-static const char *const PRECISIONS[] = {"double", "mixed", "single", NULL};
+static const char *const PRECISIONS[] = {"double", "mixed", "single", nullptr};
 
 error_t option_integer(const char *name, const char *text, int64_t least, int64_t most,
                        int64_t *out)
 {
-    char *end = NULL;
+    char *end = nullptr;
     const long double value = strtold(text, &end);
     if (end == text || *end || value != floorl(value) || value < (long double)least ||
         value > (long double)most)
@@ -62,7 +62,7 @@ error_t option_integer(const char *name, const char *text, int64_t least, int64_
 
 error_t option_number(const char *name, const char *text, double least, double *out)
 {
-    char *end = NULL;
+    char *end = nullptr;
     *out = strtod(text, &end);
     if (end == text || *end || !isfinite(*out))
         return OPTION_ERROR("%s takes a finite number, not '%s'", name, text);
@@ -99,7 +99,7 @@ error_t option_choice(const char *name, const char *text, const char *const word
 error_t option_output(const char *text, const struct output_kind kinds[])
 {
     const char *ending = strrchr(text, '.') ?: "";
-    const char *endings[MOST_CLAIMS + 1] = {0};
+    const char *endings[MOST_CLAIMS + 1] = {};
     int count = 0;
     for (const struct output_kind *kind = kinds; kind->ending; kind++) {
         if (!kind->path)
@@ -146,9 +146,9 @@ static error_t parse_count(const char *name, const char *text, int least, int *o
 static error_t parse_memory(const char *text, uint64_t *out)
 {
     static const char UNITS[] = "KMGT";
-    char *end = NULL;
+    char *end = nullptr;
     double bytes = strtod(text, &end);
-    const char *unit = *end ? strchr(UNITS, toupper((unsigned char)*end)) : NULL;
+    const char *unit = *end ? strchr(UNITS, toupper((unsigned char)*end)) : nullptr;
     if (unit) {
         bytes = ldexp(bytes, 10 * (int)(unit - UNITS + 1));
         end++;
@@ -263,20 +263,20 @@ static yoke_status parse_all(struct run *run, const struct argp *argp, void *inp
     /* argp passes inputs only to children with options or a parser. */
     const struct argp own = {.options = argp->options, .parser = argp->parser};
     const struct argp_child children[] = {
-        {&own, 0, NULL, 1}, {&BASIC_ARGP, 0, NULL, 4}, others[0], others[1], {0}};
+        {&own, 0, nullptr, 1}, {&BASIC_ARGP, 0, nullptr, 4}, others[0], others[1], {0}};
     const struct argp root = {
         .parser = parse_root, .args_doc = argp->args_doc, .doc = argp->doc, .children = children};
-    void *inputs[] = {argp->parser ? input : run, run, others[0].argp ? run : NULL,
-                      others[1].argp ? run : NULL, NULL};
+    void *inputs[] = {argp->parser ? input : run, run, others[0].argp ? run : nullptr,
+                      others[1].argp ? run : nullptr, nullptr};
     yoke_set_error("%s", "");
-    const error_t error = argp_parse(&root, argc, argv, ARGP_SILENT, NULL, inputs);
+    const error_t error = argp_parse(&root, argc, argv, ARGP_SILENT, nullptr, inputs);
     return error && !run->helped ? YOKE_ERR_INPUT : YOKE_OK;
 }
 
 yoke_status options_parse_tool(struct run *run, const struct argp *argp, void *input, int argc,
                                char **argv)
 {
-    return parse_all(run, argp, input, (struct argp_child[2]){{0}}, argc, argv);
+    return parse_all(run, argp, input, (struct argp_child[2]){}, argc, argv);
 }
 
 yoke_status options_parse(struct run *run, const struct argp *argp, void *input,

@@ -9,7 +9,8 @@
 #include <argp.h>
 
 /** Parse the shared options into `run`, and an app's own with `argp`, whose input is `input`.
- *  The shared outputs are claimed. `restarts` is RESTART_ARGP for an app with checkpoints, or NULL.
+ *  The shared outputs are claimed. `restarts` is RESTART_ARGP for an app with checkpoints, or
+ * nullptr.
  */
 yoke_status options_parse(struct run *run, const struct argp *argp, void *input,
                           const struct argp *restarts, int argc, char **argv);
@@ -30,7 +31,7 @@ error_t option_integer(const char *name, const char *text, int64_t least, int64_
 /** A finite number, no less than `least`. */
 error_t option_number(const char *name, const char *text, double least, double *out);
 
-/** The number of one of `words`, which end with NULL. */
+/** The number of one of `words`, which end with nullptr. */
 error_t option_choice(const char *name, const char *text, const char *const words[], int *out);
 
 /** A command's one argument that is no option. A second is left to be refused as unexpected. */
@@ -39,10 +40,10 @@ error_t option_file(const char *text, const char **out);
 /** A kind of file that --output writes. An empty ending takes any name, and so comes last. */
 struct output_kind {
     const char *ending;
-    const char **path; /**< NULL if the app does not write it after all */
+    const char **path; /**< nullptr if the app does not write it after all */
 };
 
-/** Give a path to the first of `kinds` whose ending it has. They end with a NULL ending. */
+/** Give a path to the first of `kinds` whose ending it has. They end with a nullptr ending. */
 error_t option_output(const char *text, const struct output_kind kinds[]);
 
 error_t option_precision(const char *text, enum precision *out);

@@ -51,22 +51,22 @@ bool output_same_file(const char *a, const char *b)
 static FILE *open_temporary(struct output *output, const char *path)
 {
     if (!resolve(path, output->target))
-        return NULL;
+        return nullptr;
     const mode_t mask = umask(0);
     umask(mask);
     struct stat status = {.st_mode = 0666 & ~mask};
     if (stat(output->target, &status) == 0 && access(output->target, W_OK) != 0)
-        return NULL;
+        return nullptr;
     if (S_ISDIR(status.st_mode)) {
         errno = EISDIR;
-        return NULL;
+        return nullptr;
     }
     const char *name = strrchr(output->target, '/') + 1;
     snprintf(output->temporary, sizeof output->temporary, "%.*s.%.64s.yoke-" UNIQUE,
              (int)(name - output->target), output->target, name);
     const int descriptor = mkstemp(output->temporary);
     if (descriptor < 0)
-        return NULL;
+        return nullptr;
     guard_temporary(output->temporary);
     flock(descriptor, LOCK_EX); /* This tells it from an abandoned one. */
     fchmod(descriptor, status.st_mode & 0777);
@@ -76,7 +76,7 @@ static FILE *open_temporary(struct output *output, const char *path)
 static void drop_temporary(const struct output *output)
 {
     unlink(output->temporary);
-    guard_temporary(NULL);
+    guard_temporary(nullptr);
 }
 
 /* Remove the files named like a temporary one, but for their last letters, that nobody holds. */
@@ -86,7 +86,7 @@ static void sweep(const struct output *output)
     memcpy(folder, output->temporary, sizeof folder);
     const char *name = strrchr(output->temporary, '/') + 1;
     DIR *listing = opendir(dirname(folder));
-    for (const struct dirent *entry = NULL; listing && (entry = readdir(listing));) {
+    for (const struct dirent *entry = nullptr; listing && (entry = readdir(listing));) {
         if (strlen(entry->d_name) != strlen(name) ||
             strncmp(entry->d_name, name, strlen(name) - strlen(UNIQUE)) != 0)
             continue;
@@ -145,7 +145,7 @@ yoke_status output_close(struct output *output, yoke_status status)
 static void put_member(FILE *file, const char *key, json_t *value)
 {
     json_t *member = json_pack("{sO}", key, value);
-    const bool readable = json_dumpb(member, NULL, 0, JSON_COMPACT) <= READABLE_JSON_BYTES;
+    const bool readable = json_dumpb(member, nullptr, 0, JSON_COMPACT) <= READABLE_JSON_BYTES;
     char *text = json_dumps(member, JSON_EMBED | (readable ? JSON_INDENT(2) : JSON_COMPACT));
     /* An indented one comes between line breaks. */
     if (text)
@@ -159,8 +159,8 @@ yoke_status output_json(const char *path, json_t *object)
     struct output output;
     YOKE_TRY(output_open(&output, path));
     if (output.file) {
-        const char *key = NULL;
-        json_t *value = NULL;
+        const char *key = nullptr;
+        json_t *value = nullptr;
         char separator = '{';
         json_object_foreach (object, key, value) {
             fputc(separator, output.file);

@@ -11,7 +11,7 @@
 
 struct output {
     const char *path;
-    FILE *file;                        /**< NULL on the other ranks */
+    FILE *file;                        /**< nullptr on the other ranks */
     char target[2 * PATH_MAX];         /**< with links followed, so that they survive */
     char temporary[2 * PATH_MAX + 16]; /**< the name of `file`; empty for a pipe or a device */
 };
@@ -20,7 +20,7 @@ struct output {
  *  was killed left of its own attempt. */
 yoke_status output_check(const char *path);
 
-/** Whether two paths, either of which may be NULL or not exist yet, name one regular file. */
+/** Whether two paths, either of which may be nullptr or not exist yet, name one regular file. */
 bool output_same_file(const char *a, const char *b);
 
 yoke_status output_open(struct output *output, const char *path);

@@ -78,7 +78,7 @@ static void encode(png_structp png, png_infop info, const struct picture *pictur
         }
         png_write_row(png, row);
     }
-    png_write_end(png, NULL);
+    png_write_end(png, nullptr);
 }
 
 static void on_error(png_structp png, png_const_charp message)
@@ -100,7 +100,7 @@ yoke_status picture_write(const char *path, const struct picture *picture)
 {
     struct output output;
     YOKE_TRY(output_open(&output, path));
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &output, on_error, NULL);
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, &output, on_error, nullptr);
     png_infop info = png_create_info_struct(png);
     png_init_io(png, output.file);
     const yoke_status status =

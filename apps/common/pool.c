@@ -1,6 +1,5 @@
 #include "apps/common/pool.h"
 
-#include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,9 +23,9 @@ static void *enlist(struct pool_block *block, size_t room)
 void *pool_new(struct pool *pool, size_t count, size_t size)
 {
     struct pool_block *block =
-        count < PTRDIFF_MAX / size ? calloc(1, sizeof *block + count * size) : NULL;
+        count < PTRDIFF_MAX / size ? calloc(1, sizeof *block + count * size) : nullptr;
     if (!block)
-        return NULL;
+        return nullptr;
     block->next = pool->first;
     block->link = &pool->first;
     return enlist(block, count * size);
@@ -42,7 +41,7 @@ void *pool_grow(struct pool *pool, void *items, size_t wanted, size_t size)
     const size_t room = (wanted + wanted / 2) * size;
     block = realloc(block, sizeof *block + room);
     if (!block)
-        return NULL;
+        return nullptr;
     memset(block->bytes + block->room, 0, room - block->room);
     return enlist(block, room);
 }
@@ -51,7 +50,7 @@ char *pool_format(struct pool *pool, const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    const size_t size = (size_t)vsnprintf(NULL, 0, format, args) + 1;
+    const size_t size = (size_t)vsnprintf(nullptr, 0, format, args) + 1;
     va_end(args);
     char *text = pool_new(pool, size, 1);
     va_start(args, format);

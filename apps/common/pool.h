@@ -8,14 +8,14 @@ struct pool {
     struct pool_block *first;
 };
 
-/** Zeroed; or NULL. */
+/** Zeroed; or nullptr. */
 void *pool_new(struct pool *pool, size_t count, size_t size);
 
-/** Room for `wanted` items where `items`, which may be NULL, has fewer. Those added are zero. On
- *  failure it returns NULL, and the pool still frees the old ones. */
+/** Room for `wanted` items where `items`, which may be nullptr, has fewer. Those added are zero. On
+ *  failure it returns nullptr, and the pool still frees the old ones. */
 void *pool_grow(struct pool *pool, void *items, size_t wanted, size_t size);
 
-char *pool_format(struct pool *pool, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] char *pool_format(struct pool *pool, const char *format, ...);
 
 void pool_free(struct pool *pool);
 

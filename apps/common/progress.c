@@ -18,7 +18,7 @@ void progress_record(struct progress *progress, struct milestone now)
             kept[i] = kept[2 * i];
         progress->spacing = (now.clock - kept[0].clock) / progress->count;
     }
-    const struct milestone *last = progress->count ? &kept[progress->count - 1] : NULL;
+    const struct milestone *last = progress->count ? &kept[progress->count - 1] : nullptr;
     if (!last || (now.step > last->step && now.clock - last->clock >= progress->spacing))
         kept[progress->count++] = now;
 }

@@ -70,7 +70,7 @@ static json_t *device_json(const yoke_device_info *device)
         "bytes_in", (json_int_t)device->bytes_in, "bytes_out", (json_int_t)device->bytes_out,
         "model", json_string(device->model), "cores", device->cores, "threads", device->threads,
         "memory", (json_int_t)device->memory, "slowdown", device->slowdown, "bytes_spilled",
-        (json_int_t)device->spilled, "idle", device->idle[0] ? device->idle : NULL);
+        (json_int_t)device->spilled, "idle", device->idle[0] ? device->idle : nullptr);
 }
 
 /* A number that was given, or null for the default. */
@@ -131,7 +131,7 @@ static yoke_status add_timeline(const yoke_run_info *info, int rank, json_t *tim
     const yoke_device_info *devices = info->devices;
     while (devices->rank != rank)
         devices++;
-    yoke_span *spans = NULL;
+    yoke_span *spans = nullptr;
     int count = SHOWN_SPANS;
     YOKE_TRY(trace_share(info, rank, &spans, &count));
     for (const yoke_span *span = spans; span < spans + count; span++)

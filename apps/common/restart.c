@@ -15,7 +15,7 @@ static const struct argp_option OPTIONS[] = {
     {"checkpoint", KEY_CHECKPOINT, "FILE", 0,
      "Save the state now and then, on signals and at the end", 0},
     {"checkpoint-every", KEY_EVERY, "SECONDS", 0, "Time between checkpoints (600; 10 for mc3)", 0},
-    {"resume", KEY_RESUME, NULL, 0, "Go on from the checkpoint, if there is one", 0},
+    {"resume", KEY_RESUME, nullptr, 0, "Go on from the checkpoint, if there is one", 0},
     {0}};
 
 static error_t parse(int key, char *text, struct argp_state *state)
@@ -137,9 +137,9 @@ yoke_status restart_repeat_until(struct run *run, const struct state *state, yok
 {
     run->loop_step = *step;
     run->last_step = ending.check && !is_foreseen(ending, steps) ? UNKNOWN_STEPS : steps;
-    loop.interrupt = run->restart.path ? restart_is_due : NULL;
+    loop.interrupt = run->restart.path ? restart_is_due : nullptr;
     loop.interrupt_context = &run->restart;
-    guard_defer_stops(run->restart.path != NULL);
+    guard_defer_stops(run->restart.path != nullptr);
     const yoke_status status = run_and_save(run, state, &loop, steps, ending);
     guard_defer_stops(false);
     *step = run->loop_step;
@@ -149,5 +149,5 @@ yoke_status restart_repeat_until(struct run *run, const struct state *state, yok
 yoke_status restart_repeat(struct run *run, const struct state *state, yoke_loop loop, int64_t step,
                            int64_t steps)
 {
-    return restart_repeat_until(run, state, loop, &step, steps, (struct ending){0});
+    return restart_repeat_until(run, state, loop, &step, steps, (struct ending){});
 }

@@ -13,9 +13,9 @@ static struct batch batch_of(const struct rows *rows, int64_t round, int rank)
 {
     const int64_t first = (round * yoke_ranks() + rank) * batch_length();
     if (first >= rows->count)
-        return (struct batch){0};
+        return (struct batch){};
     const int64_t left = rows->count - first;
-    return (struct batch){first, left < batch_length() ? left : batch_length(), NULL};
+    return (struct batch){first, left < batch_length() ? left : batch_length(), nullptr};
 }
 
 int64_t rows_rounds(const struct rows *rows)
@@ -60,7 +60,7 @@ void *rows_find(const struct rows *rows, int64_t index)
 {
     const int64_t batch = index / batch_length();
     if (batch % yoke_ranks() != yoke_rank())
-        return NULL;
+        return nullptr;
     const int64_t held = batch / yoke_ranks() * batch_length() + index % batch_length();
     return (char *)rows->at + (size_t)held * rows->size;
 }

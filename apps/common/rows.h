@@ -32,7 +32,7 @@ enum { LONGEST_BATCH = 131072 };
 int64_t rows_rounds(const struct rows *rows);
 struct batch rows_batch(const struct rows *rows, int64_t round);
 
-/** Row `index` if this rank holds it, or NULL. */
+/** Row `index` if this rank holds it, or nullptr. */
 void *rows_find(const struct rows *rows, int64_t index);
 
 /** Show all the batches to every rank, in order. */

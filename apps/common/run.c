@@ -71,7 +71,7 @@ void run_note(const char *format, ...)
 
 yoke_status run_start(struct run *run)
 {
-    run->options.trace = run->trace != NULL;
+    run->options.trace = run->trace != nullptr;
     run->options.progress = on_progress;
     run->options.progress_context = run;
     YOKE_TRY(yoke_start(&run->options, &run->runtime));
@@ -94,7 +94,7 @@ yoke_status run_finish(struct run *run)
 {
     yoke_run_info info;
     YOKE_TRY(yoke_describe(run->runtime, &info));
-    guard_show_progress(NULL);
+    guard_show_progress(nullptr);
     for (int w = 0; !run->unit && w < info.work_count; w++)
         run->work += info.work[w].items;
     run->unit = run->unit ?: "items/s";

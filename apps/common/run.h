@@ -12,7 +12,7 @@ enum precision { PRECISION_DOUBLE, PRECISION_MIXED, PRECISION_SINGLE };
 enum { MOST_CLAIMS = 8 };
 
 struct restart {
-    const char *path;  /**< of the checkpoint, or NULL */
+    const char *path;  /**< of the checkpoint, or nullptr */
     double every, due; /**< seconds, and a time by run_clock() */
     bool resume, exists;
 };
@@ -43,20 +43,20 @@ struct run {
     json_t *parameters; /**< and the rest */
     json_t *result, *tolerance;
     double work;      /**< what the rate counts */
-    const char *unit; /**< NULL to count the items computed */
+    const char *unit; /**< nullptr to count the items computed */
 };
 
 struct run run_begin(void);
 void run_end(struct run *run);
 
-/** Refuse an output that cannot be written, or that is another option's. `path` may be NULL. */
+/** Refuse an output that cannot be written, or that is another option's. `path` may be nullptr. */
 yoke_status run_claim(struct run *run, const char *option, const char *path);
 
-/** Refuse an input that an output claimed so far would replace. `path` may be NULL. */
+/** Refuse an input that an output claimed so far would replace. `path` may be nullptr. */
 yoke_status run_protect(const struct run *run, const char *path);
 
 /** Tell the user something, once for all ranks. */
-void run_note(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]] void run_note(const char *format, ...);
 
 yoke_status run_start(struct run *run);
 

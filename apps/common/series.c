@@ -6,7 +6,7 @@ static const double MOST_VALUES = 0x1p27;
 
 yoke_status series_create(struct series *series, struct pool *pool, int64_t rows, int64_t columns)
 {
-    *series = (struct series){rows, columns, NULL};
+    *series = (struct series){rows, columns, nullptr};
     YOKE_REQUIRE((double)rows * (double)columns <= MOST_VALUES, YOKE_ERR_INPUT,
                  "the run would record %.3g numbers, over the limit of 2^27; raise --sample",
                  (double)rows * (double)columns);
@@ -17,7 +17,7 @@ yoke_status series_create(struct series *series, struct pool *pool, int64_t rows
 struct field series_field(const struct series *series, const char *name, int64_t every)
 {
     return (struct field){name,
-                          NULL,
+                          nullptr,
                           series->columns,
                           1,
                           series->rows,

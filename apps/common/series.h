@@ -23,12 +23,12 @@ struct field series_field(const struct series *series, const char *name, int64_t
 
 /** The names of `count` columns, which are numbered from 1. */
 struct heading {
-    const char *before, *after; /**< the number, unless `after` is NULL */
+    const char *before, *after; /**< the number, unless `after` is nullptr */
     int count;
 };
 
-/** Write a CSV file of the first columns, under headings that end with an empty one. A NULL path is
- * none. */
+/** Write a CSV file of the first columns, under headings that end with an empty one. A nullptr path
+ * is none. */
 yoke_status series_write(const struct series *series, const char *path,
                          const struct heading headings[]);
 

@@ -73,7 +73,7 @@ static bool like_thousands(const char *text, const char *mark)
            strspn(mark + 1, "0123456789") == 3;
 }
 
-/* Returns NULL, or what is wrong with the text. */
+/* Returns nullptr, or what is wrong with the text. */
 static const char *parse_number(struct reader *reader, char *text, double *out)
 {
     char *mark = strpbrk(text, ".,");
@@ -88,7 +88,7 @@ static const char *parse_number(struct reader *reader, char *text, double *out)
     const char written = (char)(mark ? *mark : 0);
     if (mark)
         *mark = '.';
-    char *end = NULL;
+    char *end = nullptr;
     *out = strtod(text, &end);
     if (mark)
         *mark = written;
@@ -96,7 +96,7 @@ static const char *parse_number(struct reader *reader, char *text, double *out)
         return "is not a number";
     if (mark)
         reader->decimal_mark = written;
-    return isfinite(*out) ? NULL : "is not finite";
+    return isfinite(*out) ? nullptr : "is not finite";
 }
 
 static void read_value(struct reader *reader, char *text, size_t length)
@@ -189,16 +189,16 @@ static void on_row(int terminator, void *context)
     reader->after_return = terminator == '\r';
     reader->row_line = reader->line;
     reader->fields = 0;
-    reader->row = (struct header){0};
+    reader->row = (struct header){};
     reader->hashed = reader->remark = false;
-    reader->bad_name = NULL;
+    reader->bad_name = nullptr;
 }
 
 /* ---- The file ---- */
 
 static void *grow_field(void *field, size_t size)
 {
-    return size > MOST_FIELD_BYTES ? NULL : realloc(field, size);
+    return size > MOST_FIELD_BYTES ? nullptr : realloc(field, size);
 }
 
 static void begin_pass(struct reader *reader, struct csv_parser *parser, char separator,

@@ -65,7 +65,7 @@ yoke_status trace_share(const yoke_run_info *info, int rank, yoke_span **out, in
 
 static yoke_status put_rank(struct writer *writer, int rank, const yoke_run_info *info)
 {
-    yoke_span *spans = NULL;
+    yoke_span *spans = nullptr;
     int count = YOKE_MAX_SPANS;
     YOKE_TRY(trace_share(info, rank, &spans, &count));
     if (count == YOKE_MAX_SPANS)

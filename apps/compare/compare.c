@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 static const char DEFAULT_SCHEDULERS[] = "cpu,gpu,static,adaptive,starpu";
-static const char *const STARPU_CANDIDATES[] = {"dmdas", "dmdar", "lws", "eager", NULL};
+static const char *const STARPU_CANDIDATES[] = {"dmdas", "dmdar", "lws", "eager", nullptr};
 enum { CALIBRATION_RUNS = 2, DEFAULT_POINTS = 11 };
 
 struct plan {
@@ -99,7 +99,7 @@ static int own_words(const char *word)
 static yoke_status read_line(struct plan *plan, int argc, char **argv)
 {
     struct comparison *comparison = &plan->comparison;
-    struct words own = {0};
+    struct words own = {};
     int i = 0;
     for (int owed = 1; i < argc && (owed > 0 || strcmp(argv[i], "--") != 0); i++) {
         if (owed == 0)
@@ -137,7 +137,7 @@ static yoke_status find_program(struct comparison *comparison)
         return YOKE_OK;
     }
     comparison->sampler = command->kind == SAMPLER;
-    char *self = NULL;
+    char *self = nullptr;
     POOL_NEW(&comparison->pool, self, PATH_MAX);
     YOKE_REQUIRE(comparison->program = realpath("/proc/self/exe", self), YOKE_ERR_RUN,
                  "cannot find the yoke command itself");
@@ -175,15 +175,15 @@ static yoke_status check_plan(struct plan *plan)
 /* A run that is not timed with the rest. */
 static yoke_status try_out(struct comparison *comparison, const char *options, json_t **report)
 {
-    struct words words = {0};
-    guard_show_progress(comparison->run->quiet ? NULL : "compare: trying the job out");
+    struct words words = {};
+    guard_show_progress(comparison->run->quiet ? nullptr : "compare: trying the job out");
     YOKE_TRY(words_split(&comparison->pool, &words, options));
     return trial_run(comparison, &words, report);
 }
 
 static yoke_status rate_under(struct comparison *comparison, const char *policy, double *rate)
 {
-    json_t *report = NULL;
+    json_t *report = nullptr;
     YOKE_TRY(try_out(comparison, pool_format(&comparison->pool, "--sched %s", policy), &report));
     *rate = number_at(report, "rate.value");
     json_decref(report);
@@ -243,7 +243,7 @@ static yoke_status add_contenders(struct plan *plan)
     char *list = pool_format(&comparison->pool, "%s", names);
     REQUIRE_ROOM(list);
     const int before = comparison->count;
-    for (char *name = NULL; (name = strtok_r(list, ", ", &list));) {
+    for (char *name = nullptr; (name = strtok_r(list, ", ", &list));) {
         const yoke_status status = add_scheduler(plan, name);
         if (status != YOKE_ERR_INPUT || plan->schedulers)
             YOKE_TRY(status);
@@ -264,13 +264,13 @@ static yoke_status add_contenders(struct plan *plan)
 
 static yoke_status time_once(struct comparison *comparison, struct contender *contender)
 {
-    json_t *report = NULL;
+    json_t *report = nullptr;
     const yoke_status status = trial_run(comparison, &contender->options, &report);
     if (status == YOKE_ERR_INPUT && contender->optional &&
         json_array_size(contender->reports) == 0) {
         run_note("%s is left out: %s", contender->name, yoke_error());
         json_decref(contender->reports);
-        contender->reports = NULL;
+        contender->reports = nullptr;
         return YOKE_OK;
     }
     YOKE_REQUIRE(status == YOKE_OK, status, "under %s: %s", contender->name, yoke_error());
@@ -288,11 +288,11 @@ static yoke_status race(struct comparison *comparison, int rounds)
             char line[128];
             snprintf(line, sizeof line, "compare: round %d of %d, %.60s", round + 1, rounds,
                      contender->name);
-            guard_show_progress(comparison->run->quiet ? NULL : line);
+            guard_show_progress(comparison->run->quiet ? nullptr : line);
             if (contender->reports)
                 YOKE_TRY(time_once(comparison, contender));
         }
-    guard_show_progress(NULL);
+    guard_show_progress(nullptr);
     return YOKE_OK;
 }
 

@@ -7,7 +7,7 @@
 
 enum { MOST_CONTENDERS = 256, MOST_ROUNDS = 1000 };
 
-/** A command line, or part of one, with a NULL after it. */
+/** A command line, or part of one, with a nullptr after it. */
 struct words {
     char **at;
     int count;
@@ -18,7 +18,7 @@ struct contender {
     struct words options;
     bool optional;   /**< it was not asked for by name, so it is left out if it cannot run */
     double share;    /**< in the sweep; or NAN */
-    json_t *reports; /**< of its timed runs; NULL once it is left out */
+    json_t *reports; /**< of its timed runs; nullptr once it is left out */
 };
 
 struct comparison {
@@ -34,8 +34,8 @@ struct comparison {
     struct contender contenders[MOST_CONTENDERS];
     int count;
     const char *best_policy; /**< of StarPU's, if that was looked for */
-    json_t *swept;           /**< the names of the devices whose share the sweep sets; or NULL */
-    json_t *probe;           /**< the report of a first, untimed run; or NULL */
+    json_t *swept;           /**< the names of the devices whose share the sweep sets; or nullptr */
+    json_t *probe;           /**< the report of a first, untimed run; or nullptr */
 };
 
 /* words.c */
@@ -48,10 +48,10 @@ yoke_status words_split(struct pool *pool, struct words *words, const char *line
 /** Whether a word is an option, as "--name" or "--name=VALUE". */
 bool word_is(const char *word, const char *name);
 
-/** The value of the option at `*index`, which moves on if that is the next word; or NULL. */
+/** The value of the option at `*index`, which moves on if that is the next word; or nullptr. */
 const char *words_value(const struct words *words, int *index);
 
-/** The value of an option's last use; or NULL. */
+/** The value of an option's last use; or nullptr. */
 const char *words_find(const struct words *words, const char *name);
 
 /* trial.c */
@@ -78,7 +78,7 @@ void comparison_free(struct comparison *comparison);
 
 /* summary.c */
 
-/** All that is printed and written, in the form of the JSON file; NULL if out of memory. */
+/** All that is printed and written, in the form of the JSON file; nullptr if out of memory. */
 json_t *summary_of(const struct comparison *comparison);
 
 /* tables.c */

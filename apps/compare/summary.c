@@ -44,7 +44,7 @@ static double bytes_moved(const json_t *report)
 
 static json_t *entry_of(const struct contender *contender)
 {
-    json_t *typical = NULL;
+    json_t *typical = nullptr;
     json_t *seconds = spread_of(contender->reports, "seconds.compute", &typical);
     json_t *rate = spread_of(contender->reports, "rate.value", &typical);
     json_t *options = json_array();
@@ -75,8 +75,8 @@ struct check {
 static void check_pair(struct check *check, const json_t *first, const char *name,
                        const json_t *report)
 {
-    const char *key = NULL;
-    json_t *value = NULL;
+    const char *key = nullptr;
+    json_t *value = nullptr;
     const json_t *other = member(first, "report");
     json_object_foreach (member(other, "result"), key, value) {
         const json_t *tolerances[] = {json_object_get(member(other, "tolerance"), key),
@@ -100,7 +100,7 @@ static void check_entries(struct check *check, const json_t *entries)
 {
     EACH (entry, entries)
         EACH (report, member(entry, "reports")) {
-            const json_t *like = NULL;
+            const json_t *like = nullptr;
             EACH (first, check->firsts)
                 if (json_equal(member(first, "report.parameters"), member(report, "parameters")))
                     like = first;
@@ -145,7 +145,7 @@ json_t *summary_of(const struct comparison *comparison)
         if (contender->reports)
             json_array_append_new(isnan(contender->share) ? runs : sweep, entry_of(contender));
     }
-    struct check check = {comparison->tolerance, json_array(), 0, NULL};
+    struct check check = {comparison->tolerance, json_array(), 0, nullptr};
     check_entries(&check, runs);
     check_entries(&check, sweep);
     json_decref(check.firsts);

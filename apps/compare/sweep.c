@@ -75,7 +75,7 @@ static yoke_status choose_sides(struct comparison *comparison)
 yoke_status sweep_add(struct comparison *comparison, int points)
 {
     YOKE_TRY(choose_sides(comparison));
-    double *shares = NULL;
+    double *shares = nullptr;
     POOL_NEW(&comparison->pool, shares, points + NEAR_COUNT);
     int count = 0;
     for (; count < points; count++)

@@ -23,8 +23,8 @@ static json_t *devices_in(const json_t *summary)
 /* One column for each device; or its heading, with no `entry`. */
 static void print_shares(json_t *devices, const json_t *entry)
 {
-    const char *name = NULL;
-    json_t *unused = NULL;
+    const char *name = nullptr;
+    json_t *unused = nullptr;
     int shown = 0;
     json_object_foreach (devices, name, unused) {
         const json_t *share = json_object_get(member(entry, "work_share"), name);
@@ -44,7 +44,7 @@ static void print_runs(const json_t *summary)
     json_t *devices = devices_in(summary);
     printf("%-*s%9s%9s%9s%10s%10s%10s", width, "scheduler", "seconds", "least", "most", "rate",
            "speed-up", "moved");
-    print_shares(devices, NULL);
+    print_shares(devices, nullptr);
     EACH (entry, member(summary, "runs")) {
         printf("%-*s%9.4g%9.4g%9.4g%10s%10.3f%10s", width, text_at(entry, "name"),
                number_at(entry, "seconds.median"), number_at(entry, "seconds.least"),
@@ -62,7 +62,7 @@ static void print_sweep(const json_t *summary)
     const json_t *swept = member(summary, "swept");
     const double landed = number_at(summary, "adaptive_share");
     const json_t *best = entry_with_most(points, "rate.median");
-    const json_t *nearest = NULL;
+    const json_t *nearest = nullptr;
     EACH (point, points)
         if (!nearest ||
             fabs(number_at(point, "share") - landed) < fabs(number_at(nearest, "share") - landed))
@@ -127,9 +127,9 @@ static void put_rows(FILE *file, const json_t *summary, json_t *devices)
 {
     static const char *const COLUMNS[] = {
         "share",      "seconds.median", "seconds.least", "seconds.most", "rate.median",
-        "rate.least", "rate.most",      "speedup",       "bytes_moved",  NULL};
-    const char *name = NULL;
-    json_t *unused = NULL;
+        "rate.least", "rate.most",      "speedup",       "bytes_moved",  nullptr};
+    const char *name = nullptr;
+    json_t *unused = nullptr;
     fputs("name", file);
     for (const char *const *column = COLUMNS; *column; column++)
         fprintf(file, ",%s", *column);

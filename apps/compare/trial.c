@@ -40,7 +40,7 @@ static yoke_status add_job(struct pool *pool, struct words *line, const struct w
             YOKE_TRY(add_slow(pool, line, words_value(job, &i) ?: "?",
                               cores  ? "gpu"
                               : gpus ? "cpu"
-                                     : NULL));
+                                     : nullptr));
         else if ((cores && word_is(word, "gpus")) || (!tiles && word_is(word, "tiles")) ||
                  (gpus && (word_is(word, "cpus") || word_is(word, "cpu-teams"))))
             words_value(job, &i);
@@ -77,7 +77,7 @@ static int spawn(char *const line[], int errors, pid_t *child)
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
     posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
-    const int error = posix_spawnp(child, line[0], &actions, NULL, line, environ);
+    const int error = posix_spawnp(child, line[0], &actions, nullptr, line, environ);
     posix_spawn_file_actions_destroy(&actions);
     return error;
 }
@@ -152,14 +152,14 @@ yoke_status trial_run(struct comparison *comparison, const struct words *options
     char path[sizeof comparison->folder + 16];
     snprintf(path, sizeof path, "%s/report.json", comparison->folder);
     unlink(path);
-    struct pool pool = {0};
-    struct words line = {0};
+    struct pool pool = {};
+    struct words line = {};
     yoke_status status = make_line(comparison, &pool, options, path, &line);
     if (status == YOKE_OK)
         status = execute(comparison, line.at);
     pool_free(&pool);
     YOKE_TRY(status);
-    *report = json_load_file(path, 0, NULL);
+    *report = json_load_file(path, 0, nullptr);
     YOKE_REQUIRE(*report, YOKE_ERR_RUN,
                  "%s wrote no report here; it must use yoke_main, with rank 0 on this host",
                  comparison->program);
@@ -168,10 +168,10 @@ yoke_status trial_run(struct comparison *comparison, const struct words *options
 
 void trial_clean(const struct comparison *comparison)
 {
-    DIR *listing = comparison->folder[0] ? opendir(comparison->folder) : NULL;
+    DIR *listing = comparison->folder[0] ? opendir(comparison->folder) : nullptr;
     if (!listing)
         return;
-    for (const struct dirent *entry = NULL; (entry = readdir(listing));)
+    for (const struct dirent *entry = nullptr; (entry = readdir(listing));)
         unlinkat(dirfd(listing), entry->d_name, 0);
     closedir(listing);
     rmdir(comparison->folder);

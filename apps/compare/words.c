@@ -36,12 +36,12 @@ const char *words_value(const struct words *words, int *index)
     const char *equals = strchr(words->at[*index], '=');
     if (equals)
         return equals + 1;
-    return *index + 1 < words->count ? words->at[++*index] : NULL;
+    return *index + 1 < words->count ? words->at[++*index] : nullptr;
 }
 
 const char *words_find(const struct words *words, const char *name)
 {
-    const char *value = NULL;
+    const char *value = nullptr;
     for (int i = 0; i < words->count; i++)
         if (word_is(words->at[i], name))
             value = words_value(words, &i);

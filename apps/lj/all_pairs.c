@@ -24,7 +24,7 @@ static yoke_status create(struct pairs *pairs, const struct dynamics *dynamics)
     POOL_NEW(&atoms->pool, pairs->own_places, pairs->held);
     POOL_NEW(&atoms->pool, pairs->own_pushes, pairs->held);
     POOL_NEW(&atoms->pool, pairs->own_motions, pairs->held);
-    yoke_domain *domain = NULL;
+    yoke_domain *domain = nullptr;
     const yoke_domain_spec spec = {.count = count, .grain = count < 128 ? 1 : GRAIN};
     YOKE_TRY(yoke_domain_create(dynamics->run->runtime, &spec, &domain));
     YOKE_TRY(yoke_array_create(domain, sizeof *pairs->own_places, &pairs->places));
@@ -35,7 +35,7 @@ static yoke_status create(struct pairs *pairs, const struct dynamics *dynamics)
 static yoke_status open_pairs(struct dynamics *dynamics)
 {
     struct atoms *atoms = dynamics->atoms;
-    struct pairs *pairs = NULL;
+    struct pairs *pairs = nullptr;
     POOL_NEW(&atoms->pool, pairs, 1);
     dynamics->own = pairs;
     pairs->args.force = dynamics->force;
@@ -94,7 +94,7 @@ static yoke_status sum_pairs(struct pairs *pairs, double mix, double *sum)
 static yoke_status measure(struct dynamics *dynamics, struct lj_sums *sums)
 {
     struct pairs *pairs = dynamics->own;
-    *sums = (struct lj_sums){0};
+    *sums = (struct lj_sums){};
     YOKE_TRY(sum_pairs(pairs, 2 * dynamics->force.bend, &sums->energy));
     YOKE_TRY(sum_pairs(pairs, dynamics->force.bend, &sums->virial));
     const double kick = lj_lag(dynamics->step) * dynamics->mover.kick;

@@ -31,8 +31,8 @@ struct atoms {
     struct sample sample;
     struct pool pool;
     struct atom *at;      /**< by rising id */
-    struct label *labels; /**< NULL for ids from 1, of type 1 */
-    double (*forces)[3];  /**< NULL unless they are wanted */
+    struct label *labels; /**< nullptr for ids from 1, of type 1 */
+    double (*forces)[3];  /**< nullptr unless they are wanted */
 };
 
 static inline double box_side(const struct sample *sample, int axis)

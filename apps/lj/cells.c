@@ -44,7 +44,7 @@ static yoke_status save(const struct layout *layout)
     return yoke_submit(&(yoke_task){&neighbours_single.copy,
                                     {layout->places[0], layout->motions[0], layout->saved_places,
                                      layout->saved_motions, layout->health},
-                                    NULL});
+                                    nullptr});
 }
 
 static yoke_status restore(struct layout *layout)
@@ -52,7 +52,7 @@ static yoke_status restore(struct layout *layout)
     YOKE_TRY(yoke_submit(&(yoke_task){&neighbours_single.copy,
                                       {layout->saved_places, layout->saved_motions,
                                        layout->places[0], layout->motions[0], layout->health},
-                                      NULL}));
+                                      nullptr}));
     yoke_task tasks[2];
     list_tasks(layout, layout->places, tasks);
     flip(layout->places);
@@ -70,7 +70,7 @@ static yoke_status examine(struct cells *cells, struct health *worst)
 {
     const int32_t count = cells->layout.grid.cells[2];
     YOKE_TRY(yoke_array_read(cells->layout.health, 0, count, cells->layers));
-    *worst = (struct health){0};
+    *worst = (struct health){};
     for (const struct health *layer = cells->layers; layer < cells->layers + count; layer++)
         *worst = (struct health){greater(worst->atoms, layer->atoms),
                                  greater(worst->packs, layer->packs),
@@ -140,7 +140,7 @@ static yoke_status go_back(struct cells *cells, struct dynamics *dynamics, struc
 
 static yoke_status open_cells(struct dynamics *dynamics)
 {
-    struct cells *cells = NULL;
+    struct cells *cells = nullptr;
     POOL_NEW(&dynamics->atoms->pool, cells, 1);
     dynamics->own = cells;
     layers_plan(&cells->layout, dynamics);

@@ -51,8 +51,8 @@ static void split_line(char *text, struct line *line)
     if (mark)
         *mark = '\0';
     size_t used = 0;
-    char *rest = NULL;
-    for (char *word = strtok_r(text, SPACE, &rest); word; word = strtok_r(NULL, SPACE, &rest)) {
+    char *rest = nullptr;
+    for (char *word = strtok_r(text, SPACE, &rest); word; word = strtok_r(nullptr, SPACE, &rest)) {
         char *end = word;
         const double number = used == 0 ? strtod(word, &end) : 0;
         if (*end == '\0' && isfinite(number) && line->count < MOST_NUMBERS)
@@ -306,7 +306,7 @@ static yoke_status read_lines(struct reader *reader, struct text *text)
 {
     yoke_status status = YOKE_OK;
     for (size_t length = 1; status == YOKE_OK && length > 0;) {
-        char *at = NULL;
+        char *at = nullptr;
         YOKE_TRY(text_next(text, &at, &length));
         for (const char *end = at + length; status == YOKE_OK && at < end;) {
             char *line = at;

@@ -13,12 +13,12 @@
 enum { STRETCH_ATOM_STEPS = 1 << 29, SHORTEST_STRETCH = 24, LONGEST_STRETCH = 1000 };
 
 enum { STEP, TEMPERATURE, POTENTIAL, KINETIC, TOTAL, PRESSURE, COLUMNS };
-static const struct heading HEADINGS[] = {{"step", NULL, 1},
-                                          {"temperature", NULL, 1},
-                                          {"potential_energy", NULL, 1},
-                                          {"kinetic_energy", NULL, 1},
-                                          {"total_energy", NULL, 1},
-                                          {"pressure", NULL, 1},
+static const struct heading HEADINGS[] = {{"step", nullptr, 1},
+                                          {"temperature", nullptr, 1},
+                                          {"potential_energy", nullptr, 1},
+                                          {"kinetic_energy", nullptr, 1},
+                                          {"total_energy", nullptr, 1},
+                                          {"pressure", nullptr, 1},
                                           {0}};
 
 struct course {
@@ -40,7 +40,7 @@ yoke_status dynamics_repeat(const struct dynamics *dynamics, yoke_loop loop, int
     struct run *run = dynamics->run;
     run->loop_step = dynamics->step;
     loop.more = (dynamics->steps - dynamics->step) / each - loop.iterations;
-    loop.interrupt = run->restart.path ? restart_is_due : NULL;
+    loop.interrupt = run->restart.path ? restart_is_due : nullptr;
     loop.interrupt_context = &run->restart;
     YOKE_TRY(yoke_repeat(&loop, done));
     *done *= each;
@@ -90,7 +90,7 @@ static void record_thermo(struct course *course)
                sizeof course->thermo);
     if (course->dynamics.run->quiet || yoke_rank() > 0)
         return;
-    guard_show_progress(NULL);
+    guard_show_progress(nullptr);
     for (int c = 0; !course->headed && c < COLUMNS; c++)
         printf("%*s%s", c ? 18 : 10, HEADINGS[c].before, c + 1 < COLUMNS ? "" : "\n");
     course->headed = true;
@@ -125,7 +125,7 @@ static yoke_status record_frame(struct course *course)
         return YOKE_OK;
     guard_defer_stops(true);
     const yoke_status status = atoms_dump(dynamics->atoms, &course->trajectory, dynamics->step);
-    guard_defer_stops(dynamics->run->restart.path != NULL);
+    guard_defer_stops(dynamics->run->restart.path != nullptr);
     return status;
 }
 
@@ -219,9 +219,9 @@ static yoke_status prepare(struct course *course)
         POOL_NEW(&atoms->pool, atoms->forces, atoms->sample.count);
     course->trajectory = (struct ledger){plan->trajectory, .extent = &course->extent};
     course->fields[0] = (struct field){
-        "atoms", NULL, 6, 1, atoms->sample.count, 6, sizeof(double), .host = atoms->at};
+        "atoms", nullptr, 6, 1, atoms->sample.count, 6, sizeof(double), .host = atoms->at};
     course->fields[1] = (struct field){
-        "trajectory", NULL, 2, 1, 1, 2, sizeof(double), true, .host = &course->extent};
+        "trajectory", nullptr, 2, 1, 1, 2, sizeof(double), true, .host = &course->extent};
     if (plan->table) {
         YOKE_TRY(series_create(&course->table, &atoms->pool,
                                (plan->steps + plan->thermo_every - 1) / plan->thermo_every + 1,
@@ -260,7 +260,7 @@ static yoke_status run_course(struct course *course)
     YOKE_TRY(prepare(course));
     if (plan->trajectory && yoke_rank() == 0 && course->extent.bytes > 0)
         YOKE_TRY(ledger_rewind(&course->trajectory));
-    guard_defer_stops(dynamics->run->restart.path != NULL);
+    guard_defer_stops(dynamics->run->restart.path != nullptr);
     const yoke_status status = take_steps(course);
     guard_defer_stops(false);
     YOKE_TRY(status);

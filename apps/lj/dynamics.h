@@ -9,7 +9,7 @@ struct plan {
     double cutoff, dt;
     double temperature, damping; /**< of the thermostat; there is none if `damping` is 0 */
     int64_t seed, steps, thermo_every, frame_every;
-    const char *data_file, *trajectory, *table; /**< or NULL */
+    const char *data_file, *trajectory, *table; /**< or nullptr */
 };
 
 /** Write the outputs, and put the last step's figures in the run's result. */

@@ -186,7 +186,7 @@ static void pack_layer(const struct passage *passage, const struct layout *layou
     *layer_count(grid, item) = count;
     for (int32_t slot = 0; slot < count; slot++) {
         const int32_t index = passage->order[passage->ends[layer] - count + slot];
-        struct atom_place place = {0};
+        struct atom_place place = {};
         motions[slot] = (struct atom_motion){.index = (uint32_t)index};
         for (int k = 0; k < 3; k++) {
             int64_t image = 0;
@@ -214,7 +214,7 @@ static yoke_status upload(struct passage *passage, struct layout *layout,
     const double slots = fmax(grid->capacity, fmax(fullest, 1.03 * mean) + 4 * sqrt(fullest));
     grid->capacity = (int32_t)ceil(slots / ABREAST) * ABREAST;
     YOKE_TRY(
-        create(layout, dynamics->run->runtime, fullest > 1.5 * mean ? passage->weights : NULL));
+        create(layout, dynamics->run->runtime, fullest > 1.5 * mean ? passage->weights : nullptr));
     YOKE_TRY(open_passage(passage, grid));
     while (next_batch(passage, grid)) {
         for (int32_t own = 0; own < passage->count; own++)
@@ -271,7 +271,7 @@ static yoke_status download(struct passage *passage, const struct layout *layout
 
 yoke_status layers_upload(struct layout *layout, const struct dynamics *dynamics)
 {
-    struct passage passage = {0};
+    struct passage passage = {};
     const yoke_status status = upload(&passage, layout, dynamics);
     pool_free(&passage.pool);
     return status;
@@ -280,7 +280,7 @@ yoke_status layers_upload(struct layout *layout, const struct dynamics *dynamics
 yoke_status layers_download(const struct layout *layout, const struct dynamics *dynamics,
                             bool forces)
 {
-    struct passage passage = {0};
+    struct passage passage = {};
     const yoke_status status = download(&passage, layout, dynamics->atoms, forces);
     pool_free(&passage.pool);
     return status;

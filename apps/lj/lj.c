@@ -11,9 +11,9 @@ enum { DEFAULT_ATOMS = 4000, MOST_ROWS = 1 << 24 };
 static const double DENSITY = 0.8442, MELTING_TEMPERATURE = 1.44;
 static const double CUTOFF = 2.5, DT = 0.005; /* in the atoms' own units */
 
-static const char *const METHOD_NAMES[] = {"cells", "all-pairs", NULL};
+static const char *const METHOD_NAMES[] = {"cells", "all-pairs", nullptr};
 static const struct method *const METHODS[] = {&BY_CELLS, &BY_ALL_PAIRS};
-static const char *const THERMOSTATS[] = {"none", "langevin", NULL};
+static const char *const THERMOSTATS[] = {"none", "langevin", nullptr};
 
 /* A number that is not given is 0; or negative, for the temperature. */
 struct lj {
@@ -157,14 +157,14 @@ static void describe(struct run *run, const struct lj *lj)
     const struct sample *sample = &lj->atoms.sample;
     run->problem = json_pack(
         "{sI so? s[fff] sf sf sf sf sf sI sf sf sI sI}", "atoms", (json_int_t)sample->count,
-        "file_checksum", lj->input ? json_integer(sample->crc) : NULL, "box", box_side(sample, 0),
-        box_side(sample, 1), box_side(sample, 2), "mass", sample->mass, "epsilon", sample->epsilon,
-        "sigma", sample->sigma, "cutoff", plan->cutoff, "dt", plan->dt, "seed",
-        (json_int_t)plan->seed, "temperature", plan->temperature, "damping", plan->damping,
+        "file_checksum", lj->input ? json_integer(sample->crc) : nullptr, "box",
+        box_side(sample, 0), box_side(sample, 1), box_side(sample, 2), "mass", sample->mass,
+        "epsilon", sample->epsilon, "sigma", sample->sigma, "cutoff", plan->cutoff, "dt", plan->dt,
+        "seed", (json_int_t)plan->seed, "temperature", plan->temperature, "damping", plan->damping,
         "steps_between_table_rows", (json_int_t)(plan->table ? plan->thermo_every : 0),
         "steps_between_frames", (json_int_t)(plan->trajectory ? plan->frame_every : 0));
     run->parameters =
-        json_pack("{so? sI ss}", "file", lj->input ? json_string(lj->input) : NULL, "steps",
+        json_pack("{so? sI ss}", "file", lj->input ? json_string(lj->input) : nullptr, "steps",
                   (json_int_t)plan->steps, "method", METHOD_NAMES[lj->method]);
     run->unit = "atom-steps/s";
 }

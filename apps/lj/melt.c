@@ -18,7 +18,7 @@ static void choose_cells(int64_t count, int64_t cells[3])
 static void set_temperature(struct atoms *atoms, double temperature)
 {
     const int64_t count = atoms->sample.count;
-    double mean[3] = {0};
+    double mean[3] = {};
     double speed2 = 0;
     for (struct atom *atom = atoms->at; atom < atoms->at + count; atom++)
         for (int k = 0; k < 3; k++)

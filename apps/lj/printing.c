@@ -90,7 +90,7 @@ static void print_frame(FILE *file, const struct atoms *atoms, int64_t step, int
 static yoke_status dump_batch(const struct atoms *atoms, struct ledger *trajectory, int64_t step,
                               int64_t first)
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *file = open_memstream(&text, &size);
     REQUIRE_ROOM(file);

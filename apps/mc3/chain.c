@@ -12,7 +12,7 @@ static const double FIRST_LENGTH = 0.02;
 
 #define SWAP(pair)                                                                                 \
     do {                                                                                           \
-        const __typeof__((pair)[0]) first = (pair)[0];                                             \
+        const typeof((pair)[0]) first = (pair)[0];                                                 \
         (pair)[0] = (pair)[1];                                                                     \
         (pair)[1] = first;                                                                         \
     } while (0)
@@ -72,7 +72,7 @@ void chain_refresh(struct chain *chain)
         substitution_set(&chain->substitutions[NOW][d], &values);
         memset(stale_of(chain, d), true, (size_t)tree_nodes(model->taxa));
     }
-    chain->move = NULL;
+    chain->move = nullptr;
 }
 
 static void mark_stale(struct chain *chain, int division, bool all)
@@ -154,7 +154,7 @@ void chain_plan(struct chain *chain, bool wanted, const struct forest *forest, v
             plan->count = plan->last = 0;
         else
             plan_make(plan, &chain->shapes[on_tree], &chain->substitutions[changed][d].model,
-                      changed ? NULL : chain->changed_nodes, stale_of(chain, d));
+                      changed ? nullptr : chain->changed_nodes, stale_of(chain, d));
     }
 }
 
@@ -187,6 +187,6 @@ bool chain_decide(struct chain *chain, double lnl, double power)
     if (accepted && chain->move)
         accept(chain);
     chain->lnl = accepted ? lnl : chain->lnl;
-    chain->move = NULL;
+    chain->move = nullptr;
     return accepted;
 }

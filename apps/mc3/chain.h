@@ -16,7 +16,7 @@ struct chain {
     double lnl;
     int heat; /**< 0 for the cold chain */
 
-    const struct move *move; /**< of the proposal; NULL while the present state is scored */
+    const struct move *move; /**< of the proposal; nullptr while the present state is scored */
     double log_hastings;     /**< -INFINITY if it is rejected unscored */
     bool *changed_nodes, *changed_divisions;
     bool *stale;        /**< for each division and node */

@@ -95,8 +95,8 @@ yoke_status consensus_print(const struct job *job, const struct clade clades[], 
                             FILE *file)
 {
     const struct alignment *alignment = job->alignment;
-    struct branch *branches = NULL;
-    int *home = NULL;
+    struct branch *branches = nullptr;
+    int *home = nullptr;
     POOL_NEW(job->pool, branches, tree_nodes(alignment->count));
     POOL_NEW(job->pool, home, alignment->count);
     nest(branches, choose(job, clades, count, branches), alignment->count, home);

@@ -222,7 +222,7 @@ yoke_status crews_advance(struct crew crews[], int count, int64_t more)
         yoke_loop loops[YOKE_MAX_GROUPS];
         for (int c = 0; c < count; c++)
             loops[c] = loop_of(&crews[c], turns, more);
-        YOKE_TRY(yoke_repeat_together(loops, count, NULL));
+        YOKE_TRY(yoke_repeat_together(loops, count, nullptr));
         YOKE_TRY(yoke_wait(crews->base->runtime));
         YOKE_TRY(settle(crews, count, &turns));
     }

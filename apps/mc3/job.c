@@ -8,7 +8,7 @@
 
 void job_say(const struct job *job, const char *format, ...)
 {
-    FILE *files[] = {job->run->quiet ? NULL : stdout, job->log};
+    FILE *files[] = {job->run->quiet ? nullptr : stdout, job->log};
     for (int i = 0; i < 2; i++) {
         if (!files[i])
             continue;

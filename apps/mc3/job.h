@@ -10,7 +10,7 @@ struct job {
     struct pool *pool; /**< freed when the action ends */
     const struct alignment *alignment;
     const struct settings *settings;
-    FILE *log; /**< or NULL */
+    FILE *log; /**< or nullptr */
 };
 
 /** All ranks call the first, and only rank 0 the others. */
@@ -19,7 +19,7 @@ yoke_status job_sump(const struct job *job);
 yoke_status job_sumt(const struct job *job);
 
 /** Print to the screen, unless the run is quiet, and to the log. */
-void job_say(const struct job *job, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] void job_say(const struct job *job, const char *format, ...);
 
 /** The name of an output, such as PREFIX.con.tre; or for `run` from 0 up, such as PREFIX.run1.p. */
 yoke_status job_path(const struct job *job, int run, const char *ending, const char **out);

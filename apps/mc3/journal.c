@@ -59,7 +59,7 @@ const char *journal_existing(const struct journal *journal)
     for (int f = 0; f < journal->count; f++)
         if (!is_empty(journal->files[f].path))
             return journal->files[f].path;
-    return NULL;
+    return nullptr;
 }
 
 yoke_status journal_rewind(struct journal *journal)

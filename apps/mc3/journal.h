@@ -23,7 +23,7 @@ static inline int journal_files(const struct settings *settings)
 yoke_status journal_open(struct journal *journal, const struct job *job, struct extent extents[]);
 void journal_close(struct journal *journal);
 
-/** The first of its files that has anything in it; or NULL. */
+/** The first of its files that has anything in it; or nullptr. */
 const char *journal_existing(const struct journal *journal);
 
 /** Refuse files that do not begin as their extents say, and otherwise cut them back to those. */

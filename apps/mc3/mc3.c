@@ -51,7 +51,7 @@ enum {
 
 static const struct argp_option OPTIONS[] = {
     {"ngen", KEY_NGEN, "N", 0, "Generations (1000000)", 0},
-    {"steps", 0, NULL, OPTION_ALIAS, NULL, 0},
+    {"steps", 0, nullptr, OPTION_ALIAS, nullptr, 0},
     {"nruns", KEY_NRUNS, "N", 0, "Independent runs (2)", 0},
     {"nchains", KEY_NCHAINS, "N", 0, "Chains in each run (4)", 0},
     {"samplefreq", KEY_SAMPLEFREQ, "N", 0, "Generations between samples (500)", 0},
@@ -59,7 +59,7 @@ static const struct argp_option OPTIONS[] = {
      "JC69, K80, F81, HKY85, SYM or GTR, with any of +I and +G (F81)", 0},
     {"seed", KEY_SEED, "N", 0, "The random seed (a new one)", 0},
     {"output", KEY_OUTPUT, "PREFIX", 0, "How the outputs' names begin (the alignment's name)", 0},
-    {"overwrite", KEY_OVERWRITE, NULL, 0, "Replace an earlier analysis, as nowarn=yes does", 0},
+    {"overwrite", KEY_OVERWRITE, nullptr, 0, "Replace an earlier analysis, as nowarn=yes does", 0},
     {"divide", KEY_DIVIDE, "WHAT", 0,
      "What devices and ranks share out: runs, chains, patterns or either (either)", 0},
     {0}};
@@ -72,7 +72,7 @@ static bool is_named(const char *text, size_t length, const char *name)
 static error_t parse_model(struct mc3 *mc3, const char *text)
 {
     size_t length = strcspn(text, "+");
-    mc3->model = NULL;
+    mc3->model = nullptr;
     mc3->rates = 0;
     for (size_t m = 0; m < sizeof MODELS / sizeof *MODELS; m++)
         if (is_named(text, length, MODELS[m].name) || is_named(text, length, MODELS[m].other_name))
@@ -81,7 +81,7 @@ static error_t parse_model(struct mc3 *mc3, const char *text)
         length = strcspn(++at, "+");
         const bool gamma = is_named(at, length, "G") || is_named(at, length, "G4");
         mc3->rates |= gamma ? RATES_GAMMA : RATES_INVARIABLE;
-        mc3->model = gamma || is_named(at, length, "I") ? mc3->model : NULL;
+        mc3->model = gamma || is_named(at, length, "I") ? mc3->model : nullptr;
     }
     return mc3->model ? 0
                       : OPTION_ERROR("--model is JC69, K80, F81, HKY85, SYM or GTR, with any of +I "
@@ -113,7 +113,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
         return 0;
     case KEY_DIVIDE:
         return option_choice("--divide", text,
-                             (const char *const[]){"either", "runs", "chains", "patterns", NULL},
+                             (const char *const[]){"either", "runs", "chains", "patterns", nullptr},
                              &mc3->divide);
     case ARGP_KEY_ARG:
         return option_file(text, &mc3->input);
@@ -164,7 +164,7 @@ static yoke_status check_action(const struct mc3 *mc3, struct run *run, struct p
     static const char *const ENDINGS[] = {"pstat", "con.tre", "parts", "tstat", "vstat", "ckp.h5"};
     const struct action *action = &mc3->script.actions[a];
     const struct settings *settings = &action->settings;
-    const struct job job = {run, pool, &mc3->script.alignment, settings, NULL};
+    const struct job job = {run, pool, &mc3->script.alignment, settings, nullptr};
     const bool follows = has_partner(&mc3->script, a, MCMC, -1);
     YOKE_REQUIRE(action->kind != MCMC || !settings->stop_rule || settings->runs > 1, YOKE_ERR_INPUT,
                  "stoprule=yes needs two runs or more");
@@ -176,7 +176,7 @@ static yoke_status check_action(const struct mc3 *mc3, struct run *run, struct p
     const int first = action->kind == SUMT;
     const int end = action->kind == SUMP ? 1 : action->kind == SUMT ? 5 : 6;
     for (int e = first; e < end; e++) {
-        const char *path = NULL;
+        const char *path = nullptr;
         YOKE_TRY(job_path(&job, -1, ENDINGS[e], &path));
         YOKE_TRY(run_protect(run, path));
         YOKE_REQUIRE(output_check(path) == YOKE_OK, YOKE_ERR_INPUT,
@@ -205,7 +205,7 @@ static yoke_status load(struct mc3 *mc3, struct run *run)
         mc3->sample_every = mc3->sample_every ?: 20;
     }
     YOKE_TRY(
-        script_read(script, mc3->input ?: "the example", mc3->input ? NULL : EXAMPLE_ALIGNMENT));
+        script_read(script, mc3->input ?: "the example", mc3->input ? nullptr : EXAMPLE_ALIGNMENT));
     YOKE_TRY(run_claim(run, "--checkpoint", run->restart.path));
     for (int f = 0; f < script->file_count; f++)
         YOKE_TRY(run_protect(run, script->files[f]));
@@ -227,7 +227,7 @@ static yoke_status open_log(struct mc3 *mc3, const struct settings *settings)
         return YOKE_OK;
     if (mc3->log)
         fclose(mc3->log);
-    mc3->log = NULL;
+    mc3->log = nullptr;
     mc3->log_path = settings->log;
     for (int f = 0; f < mc3->script.file_count; f++)
         YOKE_REQUIRE(!output_same_file(settings->log, mc3->script.files[f]), YOKE_ERR_INPUT,
@@ -245,7 +245,7 @@ static yoke_status perform(struct mc3 *mc3, struct run *run, enum action_kind ki
     static yoke_status (*const JOBS[])(const struct job *) = {
         [MCMC] = job_mcmc, [SUMP] = job_sump, [SUMT] = job_sumt};
     YOKE_TRY(open_log(mc3, settings));
-    struct pool pool = {0};
+    struct pool pool = {};
     const struct job job = {run, &pool, &mc3->script.alignment, settings, mc3->log};
     const yoke_status status = kind == MCMC || yoke_rank() == 0 ? JOBS[kind](&job) : YOKE_OK;
     /* After a failure on one rank, its tasks may still be using the memory. */

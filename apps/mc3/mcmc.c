@@ -114,9 +114,9 @@ static yoke_status prepare_state(struct mcmc *mcmc)
     mcmc->seeds[0] = (double)settings->seed;
     mcmc->seeds[1] = (double)settings->swap_seed;
     mcmc->fields[0] = (struct field){
-        "seeds", NULL, SEEDS, 1, 1, SEEDS, sizeof(double), true, .host = mcmc->seeds};
+        "seeds", nullptr, SEEDS, 1, 1, SEEDS, sizeof(double), true, .host = mcmc->seeds};
     mcmc->fields[1] = (struct field){"files",
-                                     NULL,
+                                     nullptr,
                                      2,
                                      1,
                                      journal_files(settings),
@@ -125,7 +125,7 @@ static yoke_status prepare_state(struct mcmc *mcmc)
                                      true,
                                      .host = mcmc->extents};
     mcmc->fields[2] = (struct field){
-        "runs", NULL, size, 1, settings->runs, size, sizeof(double), true, .host = mcmc->states};
+        "runs", nullptr, size, 1, settings->runs, size, sizeof(double), true, .host = mcmc->states};
     json_decref(job->run->problem);
     job->run->problem = describe_problem(mcmc);
     mcmc->state = (struct state){job->run->app, job->run->problem, mcmc->fields, FIELDS};
@@ -146,7 +146,7 @@ static yoke_status claim_files(struct mcmc *mcmc, bool *resuming)
     const char *checkpoint = job->run->restart.path;
     YOKE_TRY(journal_open(&mcmc->record.journal, job, mcmc->extents));
     const bool saved = access(checkpoint, F_OK) == 0;
-    const char *existing = journal_existing(&mcmc->record.journal) ?: saved ? checkpoint : NULL;
+    const char *existing = journal_existing(&mcmc->record.journal) ?: saved ? checkpoint : nullptr;
     *resuming = job->settings->append && saved;
     YOKE_REQUIRE(!job->settings->append || saved || !existing, YOKE_ERR_INPUT,
                  "%s exists, but there is no checkpoint %s to go on from", existing, checkpoint);
@@ -284,7 +284,7 @@ static yoke_status report(const struct mcmc *mcmc, int64_t first)
 {
     struct run *run = mcmc->job->run;
     const struct settings *settings = mcmc->job->settings;
-    guard_show_progress(NULL);
+    guard_show_progress(nullptr);
     if (mcmc->record.converged)
         job_say(mcmc->job, "The runs agreed to %g at generation %" PRId64 ".\n",
                 settings->stop_value, mcmc->generation);

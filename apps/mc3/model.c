@@ -62,7 +62,7 @@ static void find_parameters(struct model *model, enum parameter_kind kind)
 static void count_bases(const struct model *model, int number, const struct alignment *alignment,
                         double counts[])
 {
-    int64_t codes[ANY_STATE + 1] = {0};
+    int64_t codes[ANY_STATE + 1] = {};
     for (const struct taxon *taxon = alignment->taxa; taxon < alignment->taxa + alignment->count;
          taxon++)
         for (int64_t site = 0; site < alignment->sites; site++) {
@@ -168,7 +168,7 @@ struct substitution_values model_substitution(const struct model *model, const d
     const double *of[PARAMETER_KINDS];
     for (enum parameter_kind kind = 0; kind < PARAMETER_KINDS; kind++)
         of[kind] = part->parameters[kind] < 0
-                       ? NULL
+                       ? nullptr
                        : values + model->parameters[part->parameters[kind]].first;
     struct substitution_values out = {
         .shape = of[SHAPE] ? *of[SHAPE] : 1,
@@ -230,7 +230,7 @@ void model_print_names(FILE *file, const struct model *model)
 /* Of the 203 groupings, each written as digits in order of first use, its place from 111111 on. */
 static int submodel_number(const double groups[EXCHANGES])
 {
-    int digits[EXCHANGES] = {0};
+    int digits[EXCHANGES] = {};
     int used = 0;
     int number = 0;
     for (int i = 0; i < EXCHANGES; i++) {

@@ -29,7 +29,7 @@ struct model {
         int parameters[PARAMETER_KINDS]; /**< or -1 */
         int rate;                        /**< its share in the vector */
         double sites;                    /**< as a part of all those whose rate varies */
-    } * parts;                           /**< for each division */
+    } *parts;                            /**< for each division */
 };
 
 yoke_status model_create(struct model *model, struct pool *pool, const struct settings *settings,

@@ -3,13 +3,13 @@
 #include <string.h>
 
 static const struct move ON_TREE[] = {
-    {"NNI", move_nni, 5, 0, NULL},
-    {"extending SPR", move_extending_spr, 5, 0, NULL},
-    {"extending TBR", move_extending_tbr, 5, 0, NULL},
-    {"parsimony SPR", move_parsimony_spr, 5, 0, NULL},
-    {"branch", move_branch, 20, 1.4, NULL},
-    {"node", move_node, 7, 0.5, NULL},
-    {"tree length", move_tree_length, 3, 0.5, NULL},
+    {"NNI", move_nni, 5, 0, nullptr},
+    {"extending SPR", move_extending_spr, 5, 0, nullptr},
+    {"extending TBR", move_extending_tbr, 5, 0, nullptr},
+    {"parsimony SPR", move_parsimony_spr, 5, 0, nullptr},
+    {"branch", move_branch, 20, 1.4, nullptr},
+    {"node", move_node, 7, 0.5, nullptr},
+    {"tree length", move_tree_length, 3, 0.5, nullptr},
 };
 enum { TREE_MOVES = sizeof ON_TREE / sizeof *ON_TREE, MOST_PER_PARAMETER = 3 };
 

@@ -29,7 +29,7 @@ struct move {
     move_function *propose;
     double weight;
     double step;                       /**< to start with; 0 if it is not tuned */
-    const struct parameter *parameter; /**< NULL for one on the tree */
+    const struct parameter *parameter; /**< nullptr for one on the tree */
 };
 
 /** The moves for a model, in about MrBayes's proportions. */

@@ -4,31 +4,18 @@
 
 #define SETTING(field) .home = IN_SETTINGS, .offset = offsetof(struct settings, field)
 #define DIVISION(field) .home = IN_DIVISION, .offset = offsetof(struct division, field)
-#define FLAG(name, field)                                                                          \
-    {                                                                                              \
-        name, CHOICE, SETTING(field), "no yes"                                                     \
-    }
+#define FLAG(name, field) {name, CHOICE, SETTING(field), "no yes"}
 #define COUNT(name, field, low, high)                                                              \
-    {                                                                                              \
-        name, INTEGER, SETTING(field), .least = (low), .most = (high)                              \
-    }
-#define ONLY(name, word)                                                                           \
-    {                                                                                              \
-        name, CHOICE, .words = (word)                                                              \
-    }
-#define IGNORE(name)                                                                               \
-    {                                                                                              \
-        name, .kind = IGNORED                                                                      \
-    }
+    {name, INTEGER, SETTING(field), .least = (low), .most = (high)}
+#define ONLY(name, word) {name, CHOICE, .words = (word)}
+#define IGNORE(name) {name, .kind = IGNORED}
 
 #define SEEDS COUNT("seed", seed, 0, 0x1p53), COUNT("swapseed", swap_seed, 0, 0x1p53)
 #define FILES_AND_BURNIN                                                                           \
-    {"filename", TEXT, SETTING(prefix), NULL, 0, 0}, COUNT("nruns", runs, 1, MOST_RUNS),           \
+    {"filename", TEXT, SETTING(prefix), nullptr, 0, 0}, COUNT("nruns", runs, 1, MOST_RUNS),        \
         FLAG("relburnin", relative_burnin), COUNT("burnin", burnin, 0, 1e12),                      \
         {"burninfrac", REAL, SETTING(burnin_fraction), .most = 0.99},                              \
-    {                                                                                              \
-        "minpartfreq", REAL, SETTING(least_frequency), .most = 1                                   \
-    }
+        {"minpartfreq", REAL, SETTING(least_frequency), .most = 1}
 
 /* clang-format off */
 const struct option SET_OPTIONS[] = {
@@ -42,7 +29,7 @@ const struct option SET_OPTIONS[] = {
     {0}};
 
 const struct option LOG_OPTIONS[] = {
-    {"filename", TEXT, SETTING(log), NULL, 0, 0},
+    {"filename", TEXT, SETTING(log), nullptr, 0, 0},
     {"start", .kind = SPECIAL}, {"stop", .kind = SPECIAL},
     {"append", .kind = SPECIAL}, {"replace", .kind = SPECIAL},
     {0}};

@@ -33,8 +33,8 @@ static yoke_status match_word(const struct scanner *scanner, const struct option
                               int *number, char name[32], int *digit)
 {
     char words[MOST_WORDS][32] = {""};
-    const char *names[MOST_WORDS + 1] = {NULL};
-    int digits[MOST_WORDS] = {0};
+    const char *names[MOST_WORDS + 1] = {nullptr};
+    int digits[MOST_WORDS] = {};
     const char *at = option->words;
     for (int i = 0; *at; i++, at += *at == ' ') {
         const size_t length = strcspn(at, " ");
@@ -76,8 +76,8 @@ static bool is_valid(const struct prior *prior, int count, const struct option *
 
 static yoke_status read_frequency_word(struct scanner *scanner, struct prior *prior)
 {
-    const int word = abbreviation_find(scanner->word, (const char *[]){"equal", "empirical", NULL},
-                                       sizeof(char *));
+    const int word = abbreviation_find(
+        scanner->word, (const char *[]){"equal", "empirical", nullptr}, sizeof(char *));
     SCAN_REQUIRE(scanner, word >= 0,
                  "statefreqpr=fixed takes equal, empirical or four numbers, not '%.40s'",
                  scanner->word);
@@ -174,7 +174,7 @@ static yoke_status read_value(struct scanner *scanner, const struct option *opti
 yoke_status option_read_value(struct scanner *scanner, const struct option *option,
                               struct settings *settings, const bool chosen[])
 {
-    union value value = {0};
+    union value value = {};
     YOKE_TRY(read_value(scanner, option, &value));
     const size_t size = option->kind == PRIOR  ? sizeof value.prior
                         : option->kind == TEXT ? sizeof(char *)

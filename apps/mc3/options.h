@@ -30,7 +30,7 @@ extern const struct option SET_OPTIONS[], LOG_OPTIONS[], LSET_OPTIONS[], PRSET_O
     LINK_OPTIONS[], MCMC_OPTIONS[], SUMMARY_OPTIONS[];
 
 /** The number of the name that `word` is, or alone begins, in any case. -1 for none, and -2 for
- *  several. `names` are `stride` bytes apart, and end with NULL. */
+ *  several. `names` are `stride` bytes apart, and end with nullptr. */
 int abbreviation_find(const char *word, const char *const *names, size_t stride);
 
 /** Read an option's name, and its '=' if it has one. */

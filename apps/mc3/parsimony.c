@@ -41,7 +41,7 @@ yoke_status parsimony_create(struct parsimony *parsimony, struct pool *pool,
                              const struct patterns *patterns)
 {
     const struct alignment *alignment = patterns->alignment;
-    int64_t *weights = NULL;
+    int64_t *weights = nullptr;
     int64_t sites = 0;
     POOL_NEW(pool, weights, patterns->count);
     for (int64_t p = 0; p < patterns->count; p++)
@@ -67,7 +67,7 @@ yoke_status parsimony_create(struct parsimony *parsimony, struct pool *pool,
 
 INLINE void combine(struct state_sets *out, const struct state_sets *a, const struct state_sets *b)
 {
-    site_bits common = {0};
+    site_bits common = {};
     for (int state = 0; state < PRUNING_STATES; state++)
         common |= a->of[state] & b->of[state];
     for (int state = 0; state < PRUNING_STATES; state++)
@@ -95,7 +95,7 @@ INLINE int added_changes(const struct parsimony *parsimony, const struct state_s
     for (int v = 0; v < parsimony->vectors; v++) {
         struct state_sets branch;
         combine(&branch, a + v, b + v);
-        site_bits common = {0};
+        site_bits common = {};
         for (int state = 0; state < PRUNING_STATES; state++)
             common |= branch.of[state] & subtree[v].of[state];
         for (int word = 0; word < WORDS; word++)

@@ -25,7 +25,7 @@ static void print_header(const struct journal *journal, const struct model *mode
 
 static yoke_status write_header(struct journal *journal, const struct model *model, int number)
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size = 0;
     FILE *file = open_memstream(&text, &size);
     REQUIRE_ROOM(file);
@@ -40,9 +40,9 @@ static yoke_status write_header(struct journal *journal, const struct model *mod
 /* The trees of a file, or else of `text`. */
 static yoke_status count_trees(struct record *record, int run, const char *text)
 {
-    struct pool pool = {0};
+    struct pool pool = {};
     const char *path = record->journal.files[2 * run + 1].path;
-    struct scanner scanner = {&pool, path, text, text, NULL, false};
+    struct scanner scanner = {&pool, path, text, text, nullptr, false};
     yoke_status status = text ? YOKE_OK : scanner_open(&scanner, &pool, path);
     if (status == YOKE_OK)
         status = splits_read(
@@ -63,7 +63,7 @@ yoke_status record_begin(struct record *record, const struct model *model, int64
     for (int f = 0; generation == 0 && f < journal->count; f++)
         YOKE_TRY(write_header(journal, model, f));
     for (int run = 0; generation > 0 && settings->runs > 1 && run < settings->runs; run++)
-        YOKE_TRY(count_trees(record, run, NULL));
+        YOKE_TRY(count_trees(record, run, nullptr));
     return YOKE_OK;
 }
 
@@ -82,15 +82,15 @@ static int compare_samples(const void *first, const void *second)
 
 static yoke_status add_samples(struct record *record, struct pool *pool, const char *text)
 {
-    char *joined = NULL;
-    struct sample *samples = NULL;
+    char *joined = nullptr;
+    struct sample *samples = nullptr;
     POOL_NEW(pool, joined, strlen(text) + 1);
     size_t count = 0;
     for (; *text; text = samples[count++].lines[2]) {
         POOL_GROW(pool, samples, count + 1);
         struct sample *sample = &samples[count];
-        *sample = (struct sample){strtoll(text, NULL, 10), .lines = {strchr(text, '\t') + 1}};
-        sample->generation = strtoll(sample->lines[0], NULL, 10);
+        *sample = (struct sample){strtoll(text, nullptr, 10), .lines = {strchr(text, '\t') + 1}};
+        sample->generation = strtoll(sample->lines[0], nullptr, 10);
         for (int line = 1; line < 3; line++)
             sample->lines[line] = strchr(sample->lines[line - 1], '\n') + 1;
     }
@@ -115,7 +115,7 @@ static yoke_status add_samples(struct record *record, struct pool *pool, const c
 
 yoke_status record_add(struct record *record, const char *text)
 {
-    struct pool pool = {0};
+    struct pool pool = {};
     const yoke_status status = add_samples(record, &pool, text);
     pool_free(&pool);
     return status;

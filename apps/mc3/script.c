@@ -41,7 +41,8 @@ typedef yoke_status handler(struct script *script, struct scanner *scanner,
 
 struct command {
     const char *name;
-    handler *read; /* NULL for one that only shows things, or defines what no supported one uses */
+    handler
+        *read; /* nullptr for one that only shows things, or defines what no supported one uses */
     const struct option *options;
     int detail; /* for `read` */
     bool needs_data;
@@ -69,7 +70,7 @@ static yoke_status notice_data(struct script *script)
     script->sets.sites = script->alignment.sites;
     script->settings.prefix = script->settings.prefix ?: script->reading;
     POOL_NEW(script->pool, script->excluded, script->alignment.sites);
-    return use_partition(script, NULL);
+    return use_partition(script, nullptr);
 }
 
 static yoke_status add_action(struct script *script, enum action_kind kind)
@@ -111,12 +112,12 @@ static yoke_status read_special(struct script *script, struct scanner *scanner,
     if (command->options == LOG_OPTIONS) {
         if (strcmp(option->name, "start") == 0)
             settings->log = settings->log ?: "log.out";
-        settings->log = strcmp(option->name, "stop") == 0 ? NULL : settings->log;
+        settings->log = strcmp(option->name, "stop") == 0 ? nullptr : settings->log;
         settings->replace_log |= strcmp(option->name, "replace") == 0;
         return YOKE_OK;
     }
     if (command->options == SET_OPTIONS) {
-        const struct partition *partition = NULL;
+        const struct partition *partition = nullptr;
         YOKE_TRY(scan_word(scanner, PUNCTUATION));
         YOKE_TRY(sets_find_partition(&script->sets, scanner, &partition));
         return use_partition(script, partition) == YOKE_OK ? YOKE_OK : scanner_blame(scanner);
@@ -133,7 +134,7 @@ static yoke_status read_options(struct script *script, struct scanner *scanner,
     bool chosen[MOST_DIVISIONS];
     memset(chosen, true, sizeof chosen);
     while (!scan_take(scanner, ';')) {
-        const struct option *option = NULL;
+        const struct option *option = nullptr;
         YOKE_TRY(option_read_name(scanner, command->name, command->options, &option));
         YOKE_TRY(option->kind == SPECIAL
                      ? read_special(script, scanner, command, option, chosen)
@@ -160,7 +161,7 @@ static yoke_status read_set(struct script *script, struct scanner *scanner,
 static yoke_status read_exclusion(struct script *script, struct scanner *scanner,
                                   const struct command *command)
 {
-    struct set set = {0};
+    struct set set = {};
     YOKE_TRY(sets_read_list(&script->sets, scanner, &set));
     for (const struct stretch *stretch = set.stretches; stretch < set.stretches + set.count;
          stretch++)
@@ -175,7 +176,7 @@ static yoke_status read_outgroup(struct script *script, struct scanner *scanner,
     (void)command;
     YOKE_TRY(scan_word(scanner, ";"));
     int taxon = alignment_find(&script->alignment, scanner->word);
-    char *end = NULL;
+    char *end = nullptr;
     const long number = strtol(scanner->word, &end, 10);
     if (taxon < 0 && !*end && number >= 1 && number <= script->alignment.count)
         taxon = (int)number - 1;
@@ -211,23 +212,23 @@ static yoke_status read_execute(struct script *script, struct scanner *scanner,
     SCAN_REQUIRE(scanner, script->file_count < MOST_FILES, "more than %d files are executed",
                  MOST_FILES);
     YOKE_TRY(scan_expect(scanner, ';'));
-    return read_file(script, path, NULL);
+    return read_file(script, path, nullptr);
 }
 
 static const struct command COMMANDS[] = {{"set", read_options, SET_OPTIONS, 0, false},
                                           {"log", read_options, LOG_OPTIONS, 0, false},
                                           {"mcmcp", read_options, MCMC_OPTIONS, 0, false},
-                                          {"execute", read_execute, NULL, 0, false},
-                                          {"quit", read_quit, NULL, 0, false},
+                                          {"execute", read_execute, nullptr, 0, false},
+                                          {"quit", read_quit, nullptr, 0, false},
                                           {"lset", read_options, LSET_OPTIONS, 0, true},
                                           {"prset", read_options, PRSET_OPTIONS, 0, true},
                                           {"link", read_options, LINK_OPTIONS, true, true},
                                           {"unlink", read_options, LINK_OPTIONS, false, true},
-                                          {"charset", read_set, NULL, false, true},
-                                          {"partition", read_set, NULL, true, true},
-                                          {"exclude", read_exclusion, NULL, true, true},
-                                          {"include", read_exclusion, NULL, false, true},
-                                          {"outgroup", read_outgroup, NULL, 0, true},
+                                          {"charset", read_set, nullptr, false, true},
+                                          {"partition", read_set, nullptr, true, true},
+                                          {"exclude", read_exclusion, nullptr, true, true},
+                                          {"include", read_exclusion, nullptr, false, true},
+                                          {"outgroup", read_outgroup, nullptr, 0, true},
                                           {"mcmc", read_action, MCMC_OPTIONS, MCMC, true},
                                           {"sump", read_action, SUMMARY_OPTIONS, SUMP, true},
                                           {"sumt", read_action, SUMMARY_OPTIONS, SUMT, true},
@@ -262,7 +263,7 @@ static yoke_status obey(void *context, struct scanner *scanner)
 
 static yoke_status read_file(struct script *script, const char *path, const char *text)
 {
-    struct scanner scanner = {script->pool, path, text, text, NULL, false};
+    struct scanner scanner = {script->pool, path, text, text, nullptr, false};
     if (!text)
         YOKE_TRY(scanner_open(&scanner, script->pool, path));
     const char *outer = script->reading;

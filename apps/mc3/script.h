@@ -25,7 +25,7 @@ struct script {
     bool quit;
 };
 
-/** A file that asks for no action gets one mcmc. `text`, if not NULL, stands for the file's. */
+/** A file that asks for no action gets one mcmc. `text`, if not nullptr, stands for the file's. */
 yoke_status script_read(struct script *script, const char *path, const char *text);
 
 #endif

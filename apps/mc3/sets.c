@@ -50,7 +50,7 @@ static const struct set *find_charset(const struct sets *sets, const char *name)
     for (int i = sets->charset_count - 1; i >= 0; i--)
         if (strcasecmp(sets->charsets[i].name, name) == 0)
             return &sets->charsets[i];
-    return NULL;
+    return nullptr;
 }
 
 static yoke_status read_member(const struct sets *sets, struct scanner *scanner, struct set *out)
@@ -89,7 +89,7 @@ static yoke_status read_name(struct scanner *scanner, const char **name)
 
 yoke_status sets_read_charset(struct sets *sets, struct scanner *scanner)
 {
-    struct set set = {0};
+    struct set set = {};
     YOKE_TRY(read_name(scanner, &set.name));
     do
         YOKE_TRY(sets_read_list(sets, scanner, &set));
@@ -101,7 +101,7 @@ yoke_status sets_read_charset(struct sets *sets, struct scanner *scanner)
 
 yoke_status sets_read_partition(struct sets *sets, struct scanner *scanner)
 {
-    struct partition partition = {0};
+    struct partition partition = {};
     int64_t count = 0;
     YOKE_TRY(read_name(scanner, &partition.name));
     YOKE_TRY(scan_word(scanner, PUNCTUATION));
@@ -122,8 +122,8 @@ yoke_status sets_read_partition(struct sets *sets, struct scanner *scanner)
 yoke_status sets_find_partition(const struct sets *sets, const struct scanner *scanner,
                                 const struct partition **out)
 {
-    *out = NULL;
-    char *end = NULL;
+    *out = nullptr;
+    char *end = nullptr;
     const long number = strtol(scanner->word, &end, 10);
     for (int i = 0; i < sets->partition_count; i++)
         if (strcasecmp(sets->partitions[i].name, scanner->word) == 0 || (!*end && number == i + 2))

@@ -35,7 +35,8 @@ yoke_status sets_read_list(const struct sets *sets, struct scanner *scanner, str
 yoke_status sets_read_charset(struct sets *sets, struct scanner *scanner);
 yoke_status sets_read_partition(struct sets *sets, struct scanner *scanner);
 
-/** The one that the scanner's word names or numbers; NULL for the default, which has one part. */
+/** The one that the scanner's word names or numbers; nullptr for the default, which has one part.
+ */
 yoke_status sets_find_partition(const struct sets *sets, const struct scanner *scanner,
                                 const struct partition **out);
 

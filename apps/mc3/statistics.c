@@ -45,7 +45,7 @@ double effective_size(const double values[], int64_t count)
 
 struct statistics statistics_of(double values[], const int64_t counts[], int runs)
 {
-    struct statistics out = {0};
+    struct statistics out = {};
     int64_t all = 0;
     double within = 0;
     double means = 0;

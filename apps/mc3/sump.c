@@ -39,7 +39,7 @@ static yoke_status read_names(const struct job *job, struct table *table, struct
 static yoke_status read_run(const struct job *job, struct table *table, int run,
                             struct pool *scratch)
 {
-    const char *path = NULL;
+    const char *path = nullptr;
     struct scanner scanner;
     YOKE_TRY(job_path(job, run, "p", &path));
     YOKE_TRY(scanner_open(&scanner, scratch, path));
@@ -102,8 +102,8 @@ static yoke_status write_summary(const struct job *job, const struct table *tabl
 {
     const int runs = (int)job->settings->runs;
     const int64_t first = settings_burnin(job->settings, table->count);
-    const char *path = NULL;
-    double *values = NULL;
+    const char *path = nullptr;
+    double *values = nullptr;
     struct output output;
     POOL_NEW(job->pool, values, runs * table->count);
     YOKE_TRY(job_path(job, -1, "pstat", &path));
@@ -135,10 +135,10 @@ static yoke_status write_summary(const struct job *job, const struct table *tabl
 
 yoke_status job_sump(const struct job *job)
 {
-    struct table table = {0};
+    struct table table = {};
     POOL_NEW(job->pool, table.rows, job->settings->runs);
     for (int run = 0; run < job->settings->runs; run++) {
-        struct pool scratch = {0};
+        struct pool scratch = {};
         const yoke_status status = read_run(job, &table, run, &scratch);
         pool_free(&scratch);
         YOKE_TRY(status);

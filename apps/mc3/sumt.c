@@ -15,7 +15,7 @@ struct summary {
 
 static yoke_status read_run(struct summary *summary, int run, struct pool *scratch)
 {
-    const char *path = NULL;
+    const char *path = nullptr;
     struct scanner scanner;
     YOKE_TRY(job_path(summary->job, run, "t", &path));
     YOKE_TRY(scanner_open(&scanner, scratch, path));
@@ -60,8 +60,8 @@ static yoke_status measure_branches(struct summary *summary)
     const struct splits *splits = &summary->splits;
     struct pool *pool = summary->job->pool;
     const int branches = tree_branches(splits->taxa);
-    double *lengths = NULL;
-    double **next = NULL; /* for each split */
+    double *lengths = nullptr;
+    double **next = nullptr; /* for each split */
     POOL_NEW(pool, lengths,
              splits->run_count * (splits->runs->end - splits->runs->first) * branches);
     POOL_NEW(pool, next, splits->count);
@@ -121,7 +121,7 @@ static yoke_status write_files(const struct summary *summary)
         {"vstat", "Parameter\tMean\tVariance\tCredInt_Lower\tCredInt_Upper\tMedian\tPSRF\tNruns",
          print_length}};
     const struct job *job = summary->job;
-    const char *path = NULL;
+    const char *path = nullptr;
     struct output output;
     for (size_t t = 0; t < sizeof TABLES / sizeof *TABLES; t++) {
         YOKE_TRY(job_path(job, -1, TABLES[t].ending, &path));
@@ -151,7 +151,7 @@ yoke_status job_sumt(const struct job *job)
                            (int)settings->runs));
     int64_t trees = INT64_MAX;
     for (int run = 0; run < settings->runs; run++) {
-        struct pool scratch = {0};
+        struct pool scratch = {};
         const yoke_status status = read_run(&summary, run, &scratch);
         pool_free(&scratch);
         YOKE_TRY(status);

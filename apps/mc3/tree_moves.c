@@ -169,7 +169,7 @@ double move_extending_tbr(const struct proposal *proposal)
 double move_parsimony_spr(const struct proposal *proposal)
 {
     const struct end pruned = draw_inner_end(proposal);
-    struct place *places = NULL;
+    struct place *places = nullptr;
     const int count =
         parsimony_score(proposal->parsimony, proposal->tree, pruned.node, pruned.port, &places);
     if (count == 1)

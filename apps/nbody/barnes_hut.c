@@ -23,7 +23,7 @@ static yoke_status create_whole(struct barnes_hut *method, yoke_runtime *runtime
                   {&method->sorted_velocities, bodies},
                   {&method->scratch, method->tree->scratch_bytes(items)},
                   {&system->pulls, bodies}};
-    yoke_domain *whole = NULL;
+    yoke_domain *whole = nullptr;
     YOKE_TRY(yoke_domain_create(
         runtime, &(yoke_domain_spec){.count = items, .whole = true, .spills = true}, &whole));
     for (size_t a = 0; a < sizeof arrays / sizeof *arrays; a++)
@@ -36,7 +36,7 @@ static yoke_status create_sample(struct barnes_hut *method, yoke_runtime *runtim
     const struct system *system = method->system;
     const size_t size = 4 * system->gravity->real_size;
     method->samples = system->bodies->count < TREE_SAMPLES ? system->bodies->count : TREE_SAMPLES;
-    yoke_domain *domain = NULL;
+    yoke_domain *domain = nullptr;
     yoke_domain_spec spec = {.count = method->samples, .grain = system->gravity->grain};
     YOKE_TRY(yoke_domain_create(runtime, &spec, &domain));
     YOKE_TRY(yoke_array_create(domain, size, &method->exact_pulls));
@@ -93,10 +93,10 @@ yoke_status barnes_hut_pull(struct barnes_hut *method, bool check)
 {
     struct system *system = method->system;
     yoke_task tasks[2];
-    barnes_hut_step(method, (struct leapfrog_args){0}, tasks);
+    barnes_hut_step(method, (struct leapfrog_args){}, tasks);
     tasks[1].codelet = &method->walk->potential;
     tasks[1].arrays[WALK_RESULTS] = system->pulls;
-    tasks[1].arrays[WALK_RESULTS + 1] = NULL;
+    tasks[1].arrays[WALK_RESULTS + 1] = nullptr;
     exchange(&system->positions, &method->sorted_positions);
     exchange(&system->velocities, &method->sorted_velocities);
     YOKE_TRY(yoke_submit(&tasks[0]));

@@ -12,8 +12,8 @@
 enum { DEFAULT_BODIES = 8192, DEFAULT_SNAPSHOT_STEPS = 16, MANY_BODIES = 200000 };
 
 static const double DEFAULT_THETA = 0.75;
-static const char *const METHODS[] = {[DIRECT] = "direct", [TREE] = "tree", NULL};
-static const char *const SCENES[] = {[PLUMMER] = "plummer", [GALAXIES] = "galaxies", NULL};
+static const char *const METHODS[] = {[DIRECT] = "direct", [TREE] = "tree", nullptr};
+static const char *const SCENES[] = {[PLUMMER] = "plummer", [GALAXIES] = "galaxies", nullptr};
 
 /* The defaults of the built-in cases, in a Plummer sphere's Henon units. */
 static const double PLUMMER_SOFTENING = 0.05;
@@ -148,8 +148,8 @@ static void describe(struct run *run, const struct nbody *nbody, const struct ro
     const struct simulation *simulation = &nbody->simulation;
     run->problem =
         json_pack("{sI so? so? sf sf sf ss}", "bodies", (json_int_t)bodies->count, "seed",
-                  nbody->input ? NULL : json_integer(nbody->seed), "file_checksum",
-                  nbody->input ? json_integer(nbody->file.crc) : NULL, "softening",
+                  nbody->input ? nullptr : json_integer(nbody->seed), "file_checksum",
+                  nbody->input ? json_integer(nbody->file.crc) : nullptr, "softening",
                   simulation->softening, "gravity", simulation->gravity, "dt", simulation->dt,
                   "precision", precision_name(simulation->precision));
     if (nbody->scene == GALAXIES)
@@ -160,8 +160,8 @@ static void describe(struct run *run, const struct nbody *nbody, const struct ro
         json_object_set_new(run->problem, "snapshot_every",
                             json_integer(simulation->snapshot_every));
     run->parameters =
-        json_pack("{so? sI ss}", "file", nbody->input ? json_string(nbody->input) : NULL, "steps",
-                  (json_int_t)simulation->steps, "method", METHODS[simulation->method]);
+        json_pack("{so? sI ss}", "file", nbody->input ? json_string(nbody->input) : nullptr,
+                  "steps", (json_int_t)simulation->steps, "method", METHODS[simulation->method]);
 }
 
 static yoke_status run_nbody(struct run *run, struct nbody *nbody, struct rows *bodies)

@@ -20,7 +20,7 @@ struct simulation {
     int64_t steps;
     enum precision precision;
     int method;
-    const char *snapshots; /**< or NULL */
+    const char *snapshots; /**< or nullptr */
     int64_t snapshot_every;
 };
 

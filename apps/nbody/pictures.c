@@ -104,7 +104,7 @@ static double distance_in(const struct view *view, const struct body *body)
 static void aim(struct view *view, const struct rows *bodies, double *counts)
 {
     const struct body *own = bodies->at;
-    double sums[3] = {0};
+    double sums[3] = {};
     for (const struct body *body = own; body < own + bodies->held; body++) {
         const double weight =
             distance_in(view, body) <= view->reach ? 1 / (double)bodies->count : 0;

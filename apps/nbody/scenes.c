@@ -43,7 +43,7 @@ static struct body sphere_body(struct draws *draws, double pull)
 {
     const double radius = radius_holding(MASS_KEPT * draw_uniform(draws));
     const double escape = sqrt(2 * pull / hypot(radius, SCALE_RADIUS));
-    struct body body = {0};
+    struct body body = {};
     point_anywhere(draws, radius, body.position);
     point_anywhere(draws, escape * speed_fraction(draws), body.velocity);
     return body;
@@ -57,7 +57,7 @@ static struct body disc_body(struct draws *draws, double pull, double tilt)
     const double speed = sqrt(pull * within / radius);
     const double angle = 2 * M_PI * draw_uniform(draws);
     const double axes[2][3] = {{1, 0, 0}, {0, cos(tilt), sin(tilt)}};
-    struct body body = {0};
+    struct body body = {};
     point_anywhere(draws, DISC_THICKNESS * radius, body.position);
     point_anywhere(draws, DISC_STIRRING * speed, body.velocity);
     for (int k = 0; k < 3; k++) {
@@ -102,7 +102,7 @@ yoke_status bodies_draw(enum scene scene, int64_t count, uint64_t seed, double g
                  "two galaxies need 4 bodies at the least");
     YOKE_TRY(rows_create(out, count));
     struct body *body = out->at;
-    double mean[6] = {0}; /* position, then velocity */
+    double mean[6] = {}; /* position, then velocity */
     for (int64_t round = 0; round < rows_rounds(out); round++) {
         const struct batch batch = rows_batch(out, round);
         for (int64_t i = batch.first; i < batch.first + batch.count; i++, body++) {

@@ -23,7 +23,7 @@ struct course {
 
 static yoke_status create_direct(struct system *system, yoke_runtime *runtime)
 {
-    yoke_domain *domain = NULL;
+    yoke_domain *domain = nullptr;
     const size_t item_size = 4 * system->gravity->real_size;
     const yoke_domain_spec spec = {.count = system->items,
                                    .grain = system->items < 128 ? 1 : system->gravity->grain};
@@ -104,7 +104,7 @@ static yoke_status sum_energy(const struct system *system, yoke_array *energy)
 {
     return yoke_submit(&(yoke_task){&system->leapfrog->energy,
                                     {system->positions, system->velocities, system->pulls, energy},
-                                    NULL});
+                                    nullptr});
 }
 
 static yoke_status pause_at(struct course *course, int64_t step)
@@ -139,7 +139,7 @@ static yoke_status take_steps(struct course *course, int64_t step)
         barnes_hut_step(&course->tree, course->move, tasks);
     const struct state state = state_of(course);
     const struct ending pauses = {
-        course->by_tree || simulation->snapshots ? on_pause : NULL, course,
+        course->by_tree || simulation->snapshots ? on_pause : nullptr, course,
         simulation->snapshots ? simulation->snapshot_every : course->weighing_steps};
     return restart_repeat_until(course->run, &state, (yoke_loop){.tasks = tasks, .task_count = 2},
                                 &step, simulation->steps, pauses);

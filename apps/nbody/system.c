@@ -87,7 +87,7 @@ static yoke_status upload(void *context, struct batch batch)
     const int64_t items = items_of(system, batch);
     char *const *staged = system->staged;
     for (int64_t i = 0; i < items * system->each; i++) {
-        const struct body body = i < batch.count ? ((struct body *)batch.at)[i] : (struct body){0};
+        const struct body body = i < batch.count ? ((struct body *)batch.at)[i] : (struct body){};
         for (int k = 0; k < 3; k++) {
             put(system, staged[POSITIONS], 4 * i + k, ldexp(body.position[k], -units->length));
             put(system, staged[VELOCITIES], 4 * i + k, ldexp(body.velocity[k], -units->speed));
@@ -102,7 +102,7 @@ static yoke_status upload(void *context, struct batch batch)
 
 static yoke_status take_body(const struct system *system, int64_t staged, int64_t index)
 {
-    struct body *body = index < system->bodies->count ? rows_find(system->bodies, index) : NULL;
+    struct body *body = index < system->bodies->count ? rows_find(system->bodies, index) : nullptr;
     for (int k = 0; body && k < 3; k++) {
         body->position[k] = ldexp(system_value(system, system->staged[POSITIONS], 4 * staged + k),
                                   system->units.length);
@@ -149,7 +149,7 @@ yoke_status system_download(struct system *system)
     for (int64_t first = 0; tree && first < bodies->count; first += LONGEST_BATCH) {
         const int64_t left = bodies->count - first;
         YOKE_TRY(download(
-            system, (struct batch){first, left < LONGEST_BATCH ? left : LONGEST_BATCH, NULL}));
+            system, (struct batch){first, left < LONGEST_BATCH ? left : LONGEST_BATCH, nullptr}));
     }
     return YOKE_OK;
 }

@@ -1,6 +1,5 @@
 /* yoke new: a project from the files in template/. */
 #include "apps/commands.h"
-#include "apps/common/embed.h"
 #include "apps/common/options.h"
 #include "apps/common/output.h"
 
@@ -10,10 +9,18 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-EMBED(CMAKE_TEXT, "new/template/CMakeLists.txt.in");
-EMBED(CODELETS_TEXT, "new/template/codelets.h");
-EMBED(MAIN_TEXT, "new/template/main.c");
-EMBED(TEST_TEXT, "new/template/test.c");
+static const char CMAKE_TEXT[] = {
+#embed "template/CMakeLists.txt.in" suffix(, 0)
+};
+static const char CODELETS_TEXT[] = {
+#embed "template/codelets.h" suffix(, 0)
+};
+static const char MAIN_TEXT[] = {
+#embed "template/main.c" suffix(, 0)
+};
+static const char TEST_TEXT[] = {
+#embed "template/test.c" suffix(, 0)
+};
 
 static const char *const FILES[][2] = {{"CMakeLists.txt", CMAKE_TEXT},
                                        {"codelets.h", CODELETS_TEXT},
@@ -36,7 +43,7 @@ static yoke_status check_name(const char *name)
     static const char LETTERS[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
     static const char *const TAKEN[] = {"all",     "clean",   "depend", "help",
-                                        "install", "package", "test",   NULL};
+                                        "install", "package", "test",   nullptr};
     YOKE_REQUIRE(
         name[0] && name[0] != '-' && !name[strspn(name, LETTERS)] && strlen(name) <= LONGEST_NAME,
         YOKE_ERR_INPUT, "a project's name is up to %d letters, digits, '_' and '-', not '%s'",
@@ -101,7 +108,7 @@ static yoke_status write_project(const char *folder, const char *name)
 
 yoke_status new_main(struct run *run, int argc, char **argv)
 {
-    char *folder = NULL;
+    char *folder = nullptr;
     const struct argp argp = {.parser = parse,
                               .args_doc = "NAME",
                               .doc = "Makes the folder NAME, with a codelet for the cores and the "

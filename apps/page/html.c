@@ -22,7 +22,7 @@ void html(FILE *page, const char *format, ...)
             fputc(*format, page);
             continue;
         }
-        const int digits = format[1] == '.' ? (int)strtol(format + 2, NULL, 10) : 6;
+        const int digits = format[1] == '.' ? (int)strtol(format + 2, nullptr, 10) : 6;
         format += 1 + strspn(format + 1, ".0123456789z");
         if (*format == 's')
             put_text(page, va_arg(args, const char *));
@@ -40,7 +40,7 @@ const char *device_colour(const char *name)
 {
     static const char *const COLOURS[][4] = {{"#2f6fb7", "#7db4e6", "#1d4477", "#52b3c4"},
                                              {"#e0812a", "#f2bb5c", "#b1501c", "#d9a08a"}};
-    return COLOURS[name[0] == 'g'][strtoul(name + strcspn(name, "0123456789"), NULL, 10) % 4];
+    return COLOURS[name[0] == 'g'][strtoul(name + strcspn(name, "0123456789"), nullptr, 10) % 4];
 }
 
 const char *series_colour(size_t index)
@@ -57,8 +57,8 @@ void put_key(FILE *page, const char *colour, const char *name)
 
 void put_device_keys(FILE *page, json_t *devices)
 {
-    const char *name = NULL;
-    json_t *unused = NULL;
+    const char *name = nullptr;
+    json_t *unused = nullptr;
     int count = 0;
     html(page, "<p>");
     json_object_foreach (devices, name, unused)
@@ -138,8 +138,8 @@ void plot_y_axis(FILE *page, const struct plot *plot, const char *unit)
 void plot_stack(FILE *page, const struct plot *plot, double middle, json_t *parts, double whole,
                 double length, const char *note)
 {
-    const char *name = NULL;
-    json_t *part = NULL;
+    const char *name = nullptr;
+    json_t *part = nullptr;
     double before = 0;
     json_object_foreach (parts, name, part) {
         const double share = ratio(json_number_value(part), whole);

@@ -9,7 +9,7 @@
 
 /** Like fprintf, but every %s is written as text, whatever it holds. It knows %s, %zu, %f and %g.
  */
-void html(FILE *page, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] void html(FILE *page, const char *format, ...);
 
 /** By its name: blues for teams, warm ones for GPUs. */
 const char *device_colour(const char *name);

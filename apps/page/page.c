@@ -1,12 +1,13 @@
 /* yoke report: reading reports and comparisons, and the frame of the page that shows them. */
 #include "apps/commands.h"
-#include "apps/common/embed.h"
 #include "apps/common/options.h"
 #include "apps/common/output.h"
 #include "apps/common/report.h"
 #include "apps/page/sections.h"
 
-EMBED(STYLE, "page/style.css");
+static const char STYLE[] = {
+#embed "style.css" suffix(, 0)
+};
 
 enum { MOST_FILES = 256, MOST_BYTES = 64 << 20, KEY_OUTPUT = 0x100 };
 
@@ -87,7 +88,7 @@ static yoke_status load(const char *path, json_t **out)
 static void put_side_by_side(FILE *page, const struct sources *sources)
 {
     json_t *entries = json_array();
-    const json_t *first = NULL;
+    const json_t *first = nullptr;
     for (int i = 0; i < sources->count; i++) {
         const json_t *report = sources->reports[i];
         first = first || !is_run(report) ? first : report;

@@ -39,8 +39,8 @@ static void put_devices(FILE *page, const json_t *report)
 static void put_codelet(FILE *page, const struct plot *plot, double top, const char *codelet,
                         json_t *devices)
 {
-    const char *name = NULL;
-    json_t *items = NULL;
+    const char *name = nullptr;
+    json_t *items = nullptr;
     double all = 0;
     json_object_foreach (devices, name, items)
         all += json_number_value(items);
@@ -63,8 +63,8 @@ static void put_codelets(FILE *page, const json_t *report)
     json_decref(shares);
     plot_begin(page, &plot, "Each device's share of each codelet");
     plot_x_axis(page, &plot, "%", "of the codelet's items");
-    const char *name = NULL;
-    json_t *devices = NULL;
+    const char *name = nullptr;
+    json_t *devices = nullptr;
     int row = 0;
     json_object_foreach (codelets, name, devices)
         if (row < MOST_ROWS)
@@ -77,10 +77,10 @@ static void put_history(FILE *page, const json_t *report)
 {
     json_t *shares = member(report, "history.work_share");
     const double period = number_at(report, "history.period");
-    const char *name = NULL;
-    json_t *list = NULL;
-    double all[MOST_PERIODS] = {0};
-    double below[MOST_PERIODS] = {0};
+    const char *name = nullptr;
+    json_t *list = nullptr;
+    double all[MOST_PERIODS] = {};
+    double below[MOST_PERIODS] = {};
     json_object_foreach (shares, name, list)
         for (size_t p = 0; p < MOST_PERIODS; p++)
             all[p] += json_number_value(json_array_get(list, p));
@@ -138,8 +138,8 @@ static const char *span_colour(json_t *kinds, const char *name)
 static void put_spans(FILE *page, const json_t *spans, json_t *rows, json_t *kinds,
                       const struct plot *plot)
 {
-    const char *name = NULL;
-    json_t *unused = NULL;
+    const char *name = nullptr;
+    json_t *unused = nullptr;
     html(page, "<p>");
     json_object_foreach (kinds, name, unused)
         if (number_of(kinds, name) < MOST_KEYS)
@@ -193,8 +193,8 @@ void put_run(FILE *page, const json_t *report)
          text_at(report, "app"), text_at(report, "scheduler"),
          figure_scaled(number_at(report, "seconds.compute"), "s").text,
          figure_rate(number_at(report, "rate.value"), text_at(report, "rate.unit")).text);
-    const char *key = NULL;
-    json_t *value = NULL;
+    const char *key = nullptr;
+    json_t *value = nullptr;
     json_object_foreach (member(report, "result"), key, value)
         html(page, "<span class=key>%s = %s</span> ", key, figure_result(value).text);
     html(page, "</p>\n");

@@ -71,7 +71,7 @@ static bool put_device(FILE *page, const json_t *device, const json_t *busiest)
 
 void put_verdict(FILE *page, const json_t *report)
 {
-    const json_t *busiest = NULL;
+    const json_t *busiest = nullptr;
     double all_busy = 0;
     EACH (device, member(report, "devices")) {
         all_busy += number_at(device, "busy_seconds");

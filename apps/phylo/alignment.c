@@ -9,7 +9,7 @@
 void alignment_close(struct alignment *alignment)
 {
     json_decref(alignment->numbers);
-    *alignment = (struct alignment){0};
+    *alignment = (struct alignment){};
 }
 
 static void join_words(char *name)

@@ -75,13 +75,13 @@ static yoke_status read_layout(struct scanner *scanner, struct alignment *alignm
 /* Nothing in a file names its layout, but only one gives every taxon its length. */
 static yoke_status read_phylip(struct scanner *scanner, struct alignment *alignment)
 {
-    struct phylip layout = {0};
+    struct phylip layout = {};
     YOKE_TRY(scan_as_integer(scanner, "the number of taxa", 3, PRUNING_MOST_TAXA, &layout.taxa));
     YOKE_TRY(scan_word(scanner, ""));
     YOKE_TRY(scan_as_integer(scanner, "the number of sites", 1, MOST_SITES, &layout.sites));
     const char *start = scanner->at + strcspn(scanner->at, "\n");
-    const char *furthest = NULL;
-    const char *complaint = NULL;
+    const char *furthest = nullptr;
+    const char *complaint = nullptr;
     for (int attempt = 0; attempt < 4; attempt++) {
         layout.sequential = attempt & 1;
         layout.strict = attempt & 2;

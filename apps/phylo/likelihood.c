@@ -61,7 +61,7 @@ static yoke_status upload(yoke_array *sites, const struct patterns *patterns, in
 
 static yoke_status create_whole_arrays(struct forest *forest, yoke_runtime *runtime)
 {
-    yoke_domain *whole = NULL;
+    yoke_domain *whole = nullptr;
     YOKE_TRY(yoke_domain_create(runtime, &(yoke_domain_spec){.count = 1, .whole = true}, &whole));
     YOKE_TRY(yoke_array_create(whole, forest_plan_bytes(forest), &forest->plans));
     return yoke_scalar_create(runtime, forest->args.trees, &forest->results);
@@ -75,7 +75,7 @@ yoke_status likelihood_create(struct likelihood *likelihood, yoke_runtime *runti
          first += block_length(patterns, first))
         items++;
     const struct pruning_args common = {.taxa = patterns->alignment->count};
-    yoke_array *sites = NULL;
+    yoke_array *sites = nullptr;
     const yoke_domain_spec spec = {items, .group = likelihood->group, .groups = likelihood->groups};
     YOKE_TRY(yoke_domain_create(runtime, &spec, &likelihood->domain));
     YOKE_TRY(yoke_array_create(likelihood->domain, pruning_sites_bytes(&common), &sites));
@@ -86,7 +86,7 @@ yoke_status likelihood_create(struct likelihood *likelihood, yoke_runtime *runti
         args->taxa = common.taxa;
         args->partitions = patterns->partitions;
         const size_t size = (size_t)args->trees * pruning_tree_values(args) * sizeof(double);
-        yoke_array *messages = NULL;
+        yoke_array *messages = nullptr;
         YOKE_TRY(yoke_array_create(likelihood->domain, size, &messages));
         if (!forest->results)
             YOKE_TRY(create_whole_arrays(forest, runtime));

@@ -35,7 +35,7 @@ static double parse_shares(const char *text, int count, double least, double val
 {
     double sum = 0;
     for (int i = 0; i < count; i++) {
-        char *end = NULL;
+        char *end = nullptr;
         sum += values[i] = strtod(text, &end);
         if (end == text || *end != (i + 1 < count ? ',' : '\0') ||
             !(values[i] >= least && sum < 1e100))
@@ -86,7 +86,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
 static yoke_status open_input(struct lnl *lnl, const char *path, const char *example,
                               struct scanner *out)
 {
-    *out = (struct scanner){&lnl->pool, "the example", example, example, NULL, false};
+    *out = (struct scanner){&lnl->pool, "the example", example, example, nullptr, false};
     return path ? scanner_open(out, &lnl->pool, path) : YOKE_OK;
 }
 
@@ -110,7 +110,7 @@ static yoke_status load(struct lnl *lnl)
                  "give both an alignment and --tree");
     struct scanner scanner;
     YOKE_TRY(open_input(lnl, lnl->alignment_path, EXAMPLE_ALIGNMENT, &scanner));
-    YOKE_TRY(formats_read(&scanner, &lnl->alignment, NULL, NULL));
+    YOKE_TRY(formats_read(&scanner, &lnl->alignment, nullptr, nullptr));
     SCAN_REQUIRE(&scanner, lnl->alignment.sites > 0, "there is no matrix");
     YOKE_TRY(open_input(lnl, lnl->tree_path, EXAMPLE_TREE, &scanner));
     struct tree_reader reader = {.scanner = &scanner, .alignment = &lnl->alignment};
@@ -125,7 +125,7 @@ static yoke_status run_lnl(struct run *run, struct lnl *lnl)
     YOKE_TRY(run_protect(run, lnl->tree_path));
     YOKE_TRY(load(lnl));
     struct patterns patterns;
-    YOKE_TRY(patterns_find(&patterns, &lnl->pool, &lnl->alignment, NULL, 1));
+    YOKE_TRY(patterns_find(&patterns, &lnl->pool, &lnl->alignment, nullptr, 1));
     const int taxa = lnl->alignment.count;
     run->parameters =
         json_pack("{si sI sI}", "taxa", taxa, "sites", (json_int_t)lnl->alignment.sites, "patterns",
@@ -137,13 +137,14 @@ static yoke_status run_lnl(struct run *run, struct lnl *lnl)
     struct forest forest = {.args = {.trees = 1,
                                      .slots = plan_slots(taxa, false),
                                      .categories = (int)lnl->values.categories}};
-    struct likelihood likelihood = {0};
-    struct substitution substitution = {0};
-    char *plans = NULL;
+    struct likelihood likelihood = {};
+    struct substitution substitution = {};
+    char *plans = nullptr;
     YOKE_TRY(likelihood_create(&likelihood, run->runtime, &patterns, &forest, 1));
     POOL_NEW(&lnl->pool, plans, forest_plan_bytes(&forest));
     substitution_set(&substitution, &lnl->values);
-    plan_make(forest_plan(&forest, plans, 0, 0), &lnl->shape, &substitution.model, NULL, NULL);
+    plan_make(forest_plan(&forest, plans, 0, 0), &lnl->shape, &substitution.model, nullptr,
+              nullptr);
 
     double result = 0;
     YOKE_TRY(yoke_array_write(forest.plans, 0, 1, plans));
@@ -165,7 +166,7 @@ yoke_status lnl_main(struct run *run, int argc, char **argv)
         .args_doc = "[ALIGNMENT]",
         .doc = "Computes the log-likelihood of a tree. ALIGNMENT is DNA or RNA, as "
                "NEXUS, FASTA or PHYLIP."};
-    YOKE_TRY(options_parse(run, &argp, &lnl, NULL, argc, argv));
+    YOKE_TRY(options_parse(run, &argp, &lnl, nullptr, argc, argv));
     const yoke_status status = run->helped ? YOKE_OK : run_lnl(run, &lnl);
     alignment_close(&lnl.alignment);
     pool_free(&lnl.pool);

@@ -21,7 +21,7 @@ static yoke_status find_taxon(const struct tree_reader *reader, int *taxon)
     if (translated)
         *taxon = (int)json_integer_value(translated);
     else if (reader->numbered)
-        *taxon = (int)strtol(scanner->word, NULL, 10) - 1;
+        *taxon = (int)strtol(scanner->word, nullptr, 10) - 1;
     else
         *taxon = alignment_find(reader->alignment, scanner->word);
     SCAN_REQUIRE(scanner, *taxon >= 0 && *taxon < reader->alignment->count,
@@ -81,7 +81,7 @@ static yoke_status read_tip_and_brackets(struct parse *parse)
         POOL_GROW(scanner->pool, reader->open, parse->depth + 1);
         reader->open[parse->depth++].node = -1;
     }
-    struct subtree subtree = {0};
+    struct subtree subtree = {};
     YOKE_TRY(read_tip(parse, &subtree));
     for (;;) {
         YOKE_TRY(read_length(parse, &subtree));

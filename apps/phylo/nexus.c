@@ -40,7 +40,7 @@ static yoke_status read_format_option(struct nexus *nexus)
     char *symbol = scan_is(scanner, "gap")         ? &nexus->gap
                    : scan_is(scanner, "missing")   ? &nexus->missing
                    : scan_is(scanner, "matchchar") ? &nexus->match
-                                                   : NULL;
+                                                   : nullptr;
     const bool type = scan_is(scanner, "datatype");
     const bool interleave = scan_is(scanner, "interleave");
     SCAN_REQUIRE(scanner,
@@ -212,7 +212,7 @@ yoke_status nexus_read(struct scanner *scanner, struct alignment *alignment, com
         const bool commands = scan_is(scanner, "mrbayes");
         YOKE_TRY(scan_expect(scanner, ';'));
         YOKE_TRY(data ? read_block(scanner, obey_data, &nexus)
-                      : read_block(scanner, commands ? obey : NULL, context));
+                      : read_block(scanner, commands ? obey : nullptr, context));
     }
     return YOKE_OK;
 }

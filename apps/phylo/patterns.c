@@ -23,8 +23,8 @@ static yoke_status collect(struct patterns *patterns, struct pool *pool, struct 
 {
     const struct alignment *alignment = patterns->alignment;
     const uint64_t buckets = 2 * (uint64_t)alignment->sites;
-    uint64_t *hashes = NULL;
-    int32_t *table = NULL; /* patterns, counted from 1 */
+    uint64_t *hashes = nullptr;
+    int32_t *table = nullptr; /* patterns, counted from 1 */
     POOL_NEW(scratch, hashes, alignment->sites);
     POOL_NEW(scratch, table, buckets);
     for (const struct taxon *taxon = alignment->taxa; taxon < alignment->taxa + alignment->count;
@@ -59,7 +59,7 @@ yoke_status patterns_find(struct patterns *patterns, struct pool *pool,
                           int partitions)
 {
     *patterns = (struct patterns){.alignment = alignment, .partitions = partitions};
-    struct pool scratch = {0};
+    struct pool scratch = {};
     const yoke_status status = collect(patterns, pool, &scratch, partition_of);
     pool_free(&scratch);
     if (status == YOKE_OK && patterns->count > 0)

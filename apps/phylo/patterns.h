@@ -17,7 +17,7 @@ struct patterns {
     int partitions;
 };
 
-/** `partition_of` has each site's partition, or -1 to leave it out; NULL puts all in one. */
+/** `partition_of` has each site's partition, or -1 to leave it out; nullptr puts all in one. */
 yoke_status patterns_find(struct patterns *patterns, struct pool *pool,
                           const struct alignment *alignment, const int *partition_of,
                           int partitions);

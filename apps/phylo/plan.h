@@ -15,7 +15,7 @@ int plan_slots(int taxa, bool keeping);
 /** Flag each node whose message under `after` may differ from that under `before`. */
 void plan_compare(const struct shape *before, const struct shape *after, bool changed[]);
 
-/** If `changed` is NULL, every node is. Flags in `stale` are
+/** If `changed` is nullptr, every node is. Flags in `stale` are
  *  cleared for the nodes that the plan keeps. */
 void plan_make(struct pruning_plan *plan, const struct shape *shape,
                const struct pruning_model *model, const bool changed[], bool stale[]);

@@ -12,8 +12,8 @@ static const size_t LARGEST_FILE = (size_t)16 << 30;
 
 static yoke_status read_all(struct scanner *scanner, struct text *file)
 {
-    char *all = NULL;
-    char *block = NULL;
+    char *all = nullptr;
+    char *block = nullptr;
     for (size_t size = 0, length = 1; length > 0; size += length) {
         YOKE_TRY(text_next(file, &block, &length));
         YOKE_REQUIRE(size + length <= LARGEST_FILE, YOKE_ERR_INPUT, "%s is over 16 GiB",
@@ -44,20 +44,20 @@ yoke_status scanner_blame(const struct scanner *scanner)
     return YOKE_FAIL(YOKE_ERR_INPUT, "%s:%" PRId64 ": %s", scanner->path, line, yoke_error());
 }
 
-/* Comments nest. NULL if this one is never closed. */
+/* Comments nest. nullptr if this one is never closed. */
 static const char *past_comment(const char *at)
 {
     for (int64_t depth = 0; (at = strpbrk(at, "[]")); at++)
         if ((depth += *at == '[' ? 1 : -1) == 0)
             return at + 1;
-    return NULL;
+    return nullptr;
 }
 
 char scan_peek(struct scanner *scanner, bool in_line)
 {
     for (;;) {
         const char next = *scanner->at;
-        const char *after = next == '[' ? past_comment(scanner->at) : NULL;
+        const char *after = next == '[' ? past_comment(scanner->at) : nullptr;
         if (after)
             scanner->at = after;
         else if (isspace((unsigned char)next) && !(in_line && next == '\n'))
@@ -127,7 +127,7 @@ yoke_status scan_expect(struct scanner *scanner, char wanted)
 
 yoke_status scan_as_number(const struct scanner *scanner, const char *what, double *out)
 {
-    char *end = NULL;
+    char *end = nullptr;
     *out = strtod(scanner->word, &end);
     SCAN_REQUIRE(scanner, end != scanner->word && !*end && isfinite(*out),
                  "%s must be a number, not '%.40s'", what, scanner->word);

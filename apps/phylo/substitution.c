@@ -50,7 +50,7 @@ static void decompose(struct substitution *substitution)
 {
     const double *frequencies = substitution->values.frequencies;
     const double *exchange = substitution->values.exchanges;
-    matrix symmetric = {{0}};
+    matrix symmetric = {};
     matrix vectors = {{1}, {0, 1}, {0, 0, 1}, {0, 0, 0, 1}};
     double mean = 0;
     for (int i = 0; i < STATES; i++)

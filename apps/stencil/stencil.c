@@ -36,7 +36,7 @@ static error_t parse_size(const char *text, int64_t size[3])
 {
     const char *at = text;
     int axes = 0;
-    char *end = NULL;
+    char *end = nullptr;
     do {
         size[axes++] = strtoll(at, &end, 10);
         at = end + 1;
@@ -65,7 +65,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
             return OPTION_ERROR("the stencil's --precision is double or single, not '%s'", text);
         return 0;
     case KEY_OUTPUT:
-        return field_output_option(&stencil->output, text, NULL, NULL);
+        return field_output_option(&stencil->output, text, nullptr, nullptr);
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -80,7 +80,7 @@ static double half_phase(int64_t cells)
 static yoke_status make_table(yoke_runtime *runtime, const int64_t size[3], yoke_array **out)
 {
     const yoke_domain_spec spec = {.count = size[0] + size[1] + size[2], .whole = true};
-    yoke_domain *domain = NULL;
+    yoke_domain *domain = nullptr;
     YOKE_TRY(yoke_domain_create(runtime, &spec, &domain));
     YOKE_TRY(yoke_array_create(domain, sizeof(double), out));
     double *table = malloc((size_t)spec.count * sizeof *table);
@@ -115,11 +115,11 @@ static yoke_status simulate(struct run *run, const struct stencil *stencil)
                              .amplitude = 1};
     const size_t plane = (size_t)args.pitch * (size_t)args.ny * heat->cell_size;
 
-    yoke_domain *planes = NULL;
-    yoke_array *field = NULL;
-    yoke_array *next = NULL;
-    yoke_array *table = NULL;
-    yoke_array *difference = NULL;
+    yoke_domain *planes = nullptr;
+    yoke_array *field = nullptr;
+    yoke_array *next = nullptr;
+    yoke_array *table = nullptr;
+    yoke_array *difference = nullptr;
     YOKE_TRY(yoke_domain_create(
         run->runtime, &(yoke_domain_spec){.count = stencil->size[2], .halo = 1}, &planes));
     YOKE_TRY(yoke_array_create(planes, plane, &field));

@@ -118,7 +118,7 @@ yoke_status cavity_create(struct cavity *cavity, yoke_runtime *runtime, const st
 
     /* A coarse grid's far wall may be a row further than the finest one's. */
     const int64_t bands = (recipe->nodes + (1 << split) - 1) / grid->band + 1;
-    yoke_domain *domain = NULL;
+    yoke_domain *domain = nullptr;
     YOKE_TRY(yoke_domain_create(runtime, &(yoke_domain_spec){bands, .halo = 1}, &domain));
     yoke_array **const sheets[] = {&top->f,        &top->psi,  &cavity->next_f, &cavity->next_psi,
                                    &cavity->omega, &cavity->u, &cavity->v};

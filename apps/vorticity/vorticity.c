@@ -13,7 +13,7 @@
 /* The slowest flow decays at about 50 / Re, so these leave the velocities within about 1e-6. */
 static const double STEADY_CHANGE = 1e-4, STEADY_POISSON = 1e-6;
 static const double LEAST_REYNOLDS = 1e-6, MOST_REYNOLDS = 1e6;
-static const char *const SOLVERS[] = {"jacobi", "redblack", "multigrid", NULL};
+static const char *const SOLVERS[] = {"jacobi", "redblack", "multigrid", nullptr};
 static const int64_t USUAL_SWEEPS[] = {[JACOBI] = 32, [REDBLACK] = 16, [MULTIGRID] = 1};
 
 struct vorticity {
@@ -68,7 +68,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case KEY_SWEEPS:
         return option_integer("--sweeps", text, 1, MOST_SWEEPS, &recipe->sweeps);
     case KEY_OUTPUT:
-        return field_output_option(&job->output, text, &job->profiles, NULL);
+        return field_output_option(&job->output, text, &job->profiles, nullptr);
     default:
         return ARGP_ERR_UNKNOWN;
     }
@@ -152,9 +152,9 @@ static yoke_status simulate(struct vorticity *job, struct run *run)
     if (job->recipe.steady)
         YOKE_TRY(is_steady(job, &steady));
     if (!steady)
-        YOKE_TRY(
-            restart_repeat_until(run, &state, cavity->step, &step, job->steps,
-                                 (struct ending){job->recipe.steady ? is_steady : NULL, job, 0}));
+        YOKE_TRY(restart_repeat_until(
+            run, &state, cavity->step, &step, job->steps,
+            (struct ending){job->recipe.steady ? is_steady : nullptr, job, 0}));
     YOKE_TRY(measure(job));
     YOKE_TRY(report(job, run, step));
     return write_outputs(job);

@@ -49,7 +49,7 @@ yoke_status array_fill(yoke_array *array, int64_t items, size_t item_size, item_
 
 yoke_status table_create(yoke_runtime *runtime, const void *table, size_t bytes, yoke_array **out)
 {
-    yoke_domain *whole = NULL;
+    yoke_domain *whole = nullptr;
     YOKE_TRY(yoke_domain_create(runtime, &(yoke_domain_spec){.count = 1, .whole = true}, &whole));
     YOKE_TRY(yoke_array_create(whole, bytes, out));
     return yoke_array_write(*out, 0, 1, table);

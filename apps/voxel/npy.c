@@ -28,7 +28,8 @@ static yoke_status parse_header(struct npy *npy, const char *header)
 
     double count = 1;
     const char *at = value_of(header, "'shape'");
-    for (char *end = NULL; *at != ')' && npy->axes < NPY_MOST_AXES; at = end + strspn(end, "L, ")) {
+    for (char *end = nullptr; *at != ')' && npy->axes < NPY_MOST_AXES;
+         at = end + strspn(end, "L, ")) {
         npy->shape[npy->axes] = strtoll(at, &end, 10);
         count *= npy->shape[npy->axes] > 0 ? (double)npy->shape[npy->axes] : 0;
         npy->axes++;
@@ -47,7 +48,7 @@ yoke_status npy_open(struct npy *npy, const char *path)
     gzread(npy->file, start, sizeof start);
     YOKE_REQUIRE(memcmp(start, "\x93NUMPY", MAGIC_BYTES) == 0, YOKE_ERR_INPUT,
                  "%s is not a .npy file; write it with numpy.save", path);
-    unsigned char bytes[4] = {0};
+    unsigned char bytes[4] = {};
     gzread(npy->file, bytes, start[MAGIC_BYTES] == 1 ? 2 : 4);
     const int length = bytes[0] | bytes[1] << 8;
     char header[LONGEST_HEADER] = "";
@@ -73,7 +74,7 @@ static double decode(const struct npy *npy, const unsigned char *bytes)
         int64_t i8;
         float f4;
         double f8;
-    } value = {{0}};
+    } value = {};
     for (int b = 0; b < npy->size; b++)
         value.bytes[b] = bytes[npy->swapped ? npy->size - 1 - b : b];
     if (npy->kind == 'f')

@@ -42,7 +42,7 @@ yoke_status request_open(const struct request *request, struct run *run, struct 
     YOKE_TRY(run_claim(run, "--output", request->table));
     YOKE_TRY(run_protect(run, request->file));
     if (request->file)
-        return document_open(document, pool, request->file, NULL);
+        return document_open(document, pool, request->file, nullptr);
     return document_open(document, pool, request->case_names[request->chosen],
                          request->case_texts[request->chosen]);
 }

@@ -10,7 +10,7 @@
 
 struct request {
     const char **snapshots; /**< where an app that writes them keeps the path of its .pvd file */
-    const char *const *case_names; /**< up to NULL */
+    const char *const *case_names; /**< up to nullptr */
     const char *const *case_texts; /**< the JSON of each */
     int chosen;                    /**< of the cases */
     bool has_case;

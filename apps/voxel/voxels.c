@@ -11,7 +11,7 @@ yoke_status voxels_create(struct voxels *voxels, struct pool *pool, const double
                  "%.0f x %.0f x %.0f voxels are over the limit of 2^31 - 1; raise --dx", size[0],
                  size[1], size[2]);
     *voxels = (struct voxels){
-        {(int64_t)size[0], (int64_t)size[1], (int64_t)size[2]}, spacing, origin, NULL};
+        {(int64_t)size[0], (int64_t)size[1], (int64_t)size[2]}, spacing, origin, nullptr};
     POOL_NEW(pool, voxels->at, voxels_count(voxels));
     return YOKE_OK;
 }
@@ -46,7 +46,7 @@ struct field voxels_field(const struct voxels *voxels, const char *name, plane_m
                           void *context)
 {
     const int64_t *size = voxels->size;
-    return (struct field){name,    NULL,          size[0],      size[1],           size[2],
+    return (struct field){name,    nullptr,       size[0],      size[1],           size[2],
                           size[0], sizeof(float), .make = make, .context = context};
 }
 

@@ -83,7 +83,7 @@ CPU_KERNEL(calcium_survey)
     const int pitch = ((const struct calcium_args *)call->args)->pitch;
     const struct views views = views_of(call);
     for (int64_t item = 0; item < call->count; item++) {
-        struct calcium_sums sums = {0};
+        struct calcium_sums sums = {};
         for (int voxel = 0; voxel < pitch; voxel++)
             survey_voxel(&views, pitch, item, voxel, &sums);
         *VIEW_ITEM(struct calcium_sums, &views, HELD_OTHER, item) = sums;

@@ -16,7 +16,7 @@ struct plane {
     double *next_fast, *next_slow, *troponin;
     const uint32_t *words;
     const uint8_t *bytes;
-    const struct calcium_channel *channels; /**< NULL unless they border it */
+    const struct calcium_channel *channels; /**< nullptr unless they border it */
     bool idle;
 };
 
@@ -36,7 +36,7 @@ HOST_DEVICE struct plane plane_of(const struct views *views, const struct calciu
         (const uint8_t *)(words + args->pitch),
         gated
             ? VIEW_ITEM(const struct calcium_plane, views, GATES, item + args->cleft - z)->channels
-            : NULL,
+            : nullptr,
         VIEW_ITEM(const struct calcium_plane, views, GATES, item)->run == 0};
     return plane;
 }

@@ -40,7 +40,7 @@ EACH_MODEL(ADVANCE_ITEMS)
 CPU_KERNEL(cardiac_step)
 {
 #define ADVANCE(name) advance_##name,
-    static __typeof__(advance_lr91) *const ADVANCES[] = {EACH_MODEL(ADVANCE)};
+    static typeof(advance_lr91) *const ADVANCES[] = {EACH_MODEL(ADVANCE)};
     const struct cardiac_args args = *(const struct cardiac_args *)call->args;
     const struct views views = views_of(call);
     ADVANCES[args.model](&views, &args, slice_start(call, call->slice, call->count),

@@ -92,7 +92,7 @@ static void add_terms(const uint8_t lengths[CG_SLICE], const double *terms, size
 static void add_terms(const uint8_t lengths[CG_SLICE], const double *restrict terms, size_t count,
                       double *restrict q)
 {
-    uint32_t ending[CG_DEEPEST + 1] = {0}; /* a bit for each row that has this length */
+    uint32_t ending[CG_DEEPEST + 1] = {}; /* a bit for each row that has this length */
     for (int row = 0; row < CG_SLICE; row++)
         ending[lengths[row]] |= UINT32_C(1) << row;
     const double *end = terms + count;

@@ -29,11 +29,11 @@ struct sums {
 #define VECTOR(index) ((double *)call->views[index].data)
 #define STATE(index) ((const struct cg_state *)call->views[index].data)
 #define PLAN(name)                                                                                 \
-    HOST_DEVICE struct plan name##_plan(__attribute__((unused)) const yoke_call *call,             \
+    HOST_DEVICE struct plan name##_plan([[maybe_unused]] const yoke_call *call,                    \
                                         const struct cg_args *args)
 #define ROW(name)                                                                                  \
-    HOST_DEVICE void name##_row(const yoke_call *call, __attribute__((unused)) struct plan plan,   \
-                                int64_t i, __attribute__((unused)) struct sums *sums)
+    HOST_DEVICE void name##_row(const yoke_call *call, [[maybe_unused]] struct plan plan,          \
+                                int64_t i, [[maybe_unused]] struct sums *sums)
 
 HOST_DEVICE bool goes_on(const struct cg_state *state, const struct cg_args *args)
 {

@@ -112,7 +112,7 @@ HOST_DEVICE lanes lanes_max(lanes a, lanes b)
 HOST_DEVICE unsigned lanes_which_under(lanes values, fast bound)
 {
 #if defined(__AVX512F__)
-    return JOIN(X86(cmp), mask)(values, bound - (lanes){0}, _CMP_LT_OQ);
+    return JOIN(X86(cmp), mask)(values, bound - (lanes){}, _CMP_LT_OQ);
 #elif defined(X86)
     return (unsigned)X86(movemask)((lanes)(values < bound));
 #else
@@ -130,7 +130,7 @@ HOST_DEVICE bool lanes_any_under(lanes values, fast bound)
 
 HOST_DEVICE lanes lanes_all(fast value)
 {
-    return value - (lanes){0};
+    return value - (lanes){};
 }
 
 HOST_DEVICE lanes_word lanes_to_word(lanes value)

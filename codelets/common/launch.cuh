@@ -4,7 +4,7 @@
 
 #include "codelets/common/variant.h"
 
-enum { WARP = 32 };
+constexpr int WARP = 32;
 
 static inline __host__ __device__ int64_t divide_up(int64_t count, int64_t each)
 {

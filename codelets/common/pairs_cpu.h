@@ -25,7 +25,7 @@ HOST_DEVICE void pull_group(const yoke_call *call, const struct run *run, int64_
     const struct law law = pair_law(call);
 
     /* Lanes are filled and emptied in memory, so that the inner loop's copy can be registers. */
-    struct targets staged[VECTORS] = {0};
+    struct targets staged[VECTORS] = {};
     for (int i = 0; i < count; i++)
         pair_place(&staged[i / LANES], i % LANES, bodies[i]);
     struct targets targets[VECTORS];

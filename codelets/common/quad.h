@@ -3,8 +3,6 @@
 
 #include "codelets/common/variant.h"
 
-#include <stdalign.h>
-
 /** One particle's entry in an array: a vector and one more value. */
 struct quad {
     alignas(16) real at[4];

@@ -11,7 +11,7 @@ const char *simd_name(enum simd_level level)
     return NAMES[level];
 }
 
-__attribute__((constructor)) static void choose(void)
+[[gnu::constructor]] static void choose(void)
 {
 #ifdef __x86_64__
     __builtin_cpu_init();

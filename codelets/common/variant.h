@@ -68,7 +68,7 @@ typedef float fast;
 #ifdef WITH_CUDA
 #define IF_CUDA(function) function
 #else
-#define IF_CUDA(function) NULL
+#define IF_CUDA(function) nullptr
 #endif
 
 #endif

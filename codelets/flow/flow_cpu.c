@@ -188,7 +188,7 @@ CPU_KERNEL(flow_relax)
     const struct sheet f = sheet_of(call, 0, grid);
     const struct sheet psi = sheet_of(call, 1, grid);
     const struct sheet next = sheet_of(call, 2, grid);
-    _Alignas(64) double memory[2][PATCH];
+    alignas(64) double memory[2][PATCH];
     struct box tile;
     for (struct tiling tiling = tiling_of(call, box_of(next)); next_tile(&tiling, &tile);) {
         struct sheet patches[2] = {load_patch(grid, tile, args->sweeps, psi, memory[0])};
@@ -197,7 +197,7 @@ CPU_KERNEL(flow_relax)
             store_patch(tile, patches[0], next);
             continue;
         }
-        patches[1] = load_patch(grid, tile, args->sweeps, (struct sheet){0}, memory[1]);
+        patches[1] = load_patch(grid, tile, args->sweeps, (struct sheet){}, memory[1]);
         for (int sweep = 0; sweep < args->sweeps; sweep++)
             sweep_all(near(grid, tile, args->sweeps - 1 - sweep), f, patches[sweep % 2],
                       patches[!(sweep % 2)]);
@@ -235,14 +235,14 @@ CPU_KERNEL(flow_down)
     const struct sheet coarse = sheet_of(call, 1, &args->coarse);
     const struct box all = {0, 2 * coarse.first, 2 * args->coarse.pitch, 2 * coarse.end};
     const double last_share = share(grid, 2 * args->coarse.last + 1);
-    _Alignas(64) double memory[PATCH];
+    alignas(64) double memory[PATCH];
     struct box tile;
     for (struct tiling tiling = tiling_of(call, all); next_tile(&tiling, &tile);) {
         const struct sheet psi =
             load_patch(grid, tile, FLOW_CYCLE_REACH, guess_of(call, 2, args), memory);
         sweep_colours(grid, tile, 2, 2, f, psi);
         for (int y = tile.y; y < tile.end_y; y += 2) {
-            double sums[WIDEST + 2] = {0};
+            double sums[WIDEST + 2] = {};
             for (int row = y - 1; is_inner(grid, y) && row <= y + 1; row++)
                 add_residuals(grid, tile, row, f, psi, sums);
             double *out = node(coarse, 0, y / 2);
@@ -279,7 +279,7 @@ CPU_KERNEL(flow_up)
     const struct flow_grid *grid = &args->grid;
     const struct sheet f = sheet_of(call, 0, grid);
     const struct sheet next = sheet_of(call, 2, grid);
-    _Alignas(64) double memory[PATCH];
+    alignas(64) double memory[PATCH];
     struct box tile;
     for (struct tiling tiling = tiling_of(call, box_of(next)); next_tile(&tiling, &tile);) {
         const struct sheet psi =
@@ -295,7 +295,7 @@ CPU_KERNEL(flow_bottom)
 {
     const struct flow_grid *grid = &((const struct flow_args *)call->args)->grid;
     const struct sheet psi = sheet_of(call, 1, grid);
-    struct bottom work = {0};
+    struct bottom work = {};
     bottom_solve(&work, ladder_of(grid).grids, sheet_of(call, 0, grid));
     for (int y = psi.first; y < psi.end; y++)
         for (int x = 0; x < grid->pitch; x++)

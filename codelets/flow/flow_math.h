@@ -8,7 +8,7 @@
 
 /** One of a call's arrays. */
 struct sheet {
-    double *nodes; /**< where node (0, 0) would be; NULL for one that is all zero */
+    double *nodes; /**< where node (0, 0) would be; nullptr for one that is all zero */
     int64_t pitch;
     int first, end; /**< the rows of its view */
 };
@@ -25,7 +25,7 @@ static inline struct sheet sheet_of(const yoke_call *call, int index, const stru
 /** The psi that `down` or `up` starts from. */
 static inline struct sheet guess_of(const yoke_call *call, int index, const struct flow_args *args)
 {
-    const struct sheet zero = {NULL, 0, 0, 0};
+    const struct sheet zero = {nullptr, 0, 0, 0};
     return args->guessed ? sheet_of(call, index, &args->grid) : zero;
 }
 

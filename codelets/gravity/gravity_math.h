@@ -67,7 +67,7 @@ HOST_DEVICE struct source pair_source(struct quad body)
 
 HOST_DEVICE struct quad pair_nobody(void)
 {
-    const struct quad massless = {{0}};
+    const struct quad massless = {};
     return massless;
 }
 
@@ -124,7 +124,7 @@ HOST_DEVICE void pair_pull(struct targets *targets, const struct source *source,
     if (pulling == PLAIN_POTENTIAL)
         targets->sums[POTENTIAL] -= strength * r2;
     if (pulling == GUARDED_POTENTIAL) {
-        const lanes zero = {0};
+        const lanes zero = {};
         const lanes distance2 = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
         targets->sums[POTENTIAL] -= lanes_if_zero(distance2, zero, strength * r2);
         targets->sums[COINCIDENT] += lanes_if_zero(distance2, zero + mass, zero);

@@ -67,7 +67,7 @@ HOST_DEVICE void push_brick(const yoke_call *call, const struct layers *layers,
     for (int32_t atom = brick->first; atom < brick->end; atom++) {
         const struct atom_place place = places[atom];
         const struct pack *pack = list_packs(&args.grid, lists, atom);
-        struct pushes pushes = {0};
+        struct pushes pushes = {};
         for (int left = ((const uint16_t *)lists)[atom]; left > 0; left--, pack += ABREAST) {
             __builtin_prefetch(pack + (ptrdiff_t)args.grid.packs * ABREAST);
             for (int part = 0; part < PACK; part += LANES) {
@@ -90,14 +90,14 @@ HOST_DEVICE void step_brick(const yoke_call *call, const struct layers *layers,
 {
     for (int cell = 0; cell < layers->grid.side * layers->grid.side; cell++)
         carry_over(layers, brick, cell);
-    push_brick(call, layers, brick, NULL);
+    push_brick(call, layers, brick, nullptr);
 }
 
 HOST_DEVICE void measure_brick(const yoke_call *call, const struct layers *layers,
                                const struct brick *brick)
 {
     struct lj_sums *all = call->views[LJ_SUMS].data;
-    struct lj_sums sums = {0};
+    struct lj_sums sums = {};
     push_brick(call, layers, brick, &sums);
     *all = (struct lj_sums){all->energy + sums.energy, all->virial + sums.virial,
                             all->speed2 + sums.speed2};

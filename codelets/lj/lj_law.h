@@ -24,7 +24,7 @@ HOST_DEVICE void lj_move(const struct lj_mover *mover, int64_t step, const doubl
                          double position[3], struct atom_motion *motion, bool counted)
 {
     const bool stirred = mover->kept < 1;
-    double noise[3] = {0};
+    double noise[3] = {};
     if (stirred) {
         struct draws draws = draws_for(mover->seed, (uint64_t)step + 1, motion->index);
         draw_three(&draws, noise);

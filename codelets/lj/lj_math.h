@@ -47,7 +47,7 @@ HOST_DEVICE struct atom_motion *motion_of(const struct layers *layers, const str
     return (struct atom_motion *)layer_item(layers, LJ_MOTIONS, brick->layer) + atom;
 }
 
-/** `totals` are the sums of its pushes, in their order. `sums` is NULL for a step. */
+/** `totals` are the sums of its pushes, in their order. `sums` is nullptr for a step. */
 HOST_DEVICE void finish_atom(const struct layers *layers, const struct lj_args *args,
                              const struct brick *brick, int32_t atom, struct atom_place place,
                              const double totals[5], struct lj_sums *sums)

@@ -12,8 +12,6 @@
 #include "codelets/common/anywhere.h"
 #include "yoke.h"
 
-#include <stdalign.h>
-
 enum {
     MOST_CELLS = 4096,   /**< along an axis */
     MOST_SIDE = 4,       /**< of a brick, in cells */

@@ -85,7 +85,7 @@ HOST_DEVICE void list_atom(const struct layers *layers, const struct brick *bric
     for (int row = 0; row < ROWS; row++) {
         const int32_t *patch = starts + row_patch(brick, &own, row);
         for (int32_t first = patch[0], last = patch[3]; first < last; first += LANES) {
-            lanes distance2 = {0};
+            lanes distance2 = {};
             for (int k = 0; k < 3; k++) {
                 const lanes d = lanes_load(&window->at[k][first]) - own.at[k];
                 distance2 += d * d;

@@ -1,7 +1,5 @@
 #include "codelets/pruning/pruning_math.h"
 
-#include <stdalign.h>
-
 enum {
     /* Messages of one category in a tile, which takes each step together and stays in the first
      * cache. */

@@ -38,10 +38,11 @@ static inline void *carve(char *scratch, size_t *used, size_t bytes)
 {
     const size_t start = *used;
     *used += (bytes + 255) / 256 * 256;
-    return scratch ? scratch + start : NULL;
+    return scratch ? scratch + start : nullptr;
 }
 
-/** Returns the bytes used. `scratch` may be NULL. The boxes are not needed until the sort is done.
+/** Returns the bytes used. `scratch` may be nullptr. The boxes are not needed until the sort is
+ * done.
  */
 static inline size_t lay_out_scratch(struct growth *growth, int64_t items, char *scratch)
 {

@@ -9,8 +9,8 @@
 
 #include <string.h>
 
-/* The even part of the frame, in radii that hold nine tenths of the bodies. A power of two would put
- * the scout that gave the radius on a border between cells. */
+/* The even part of the frame, in radii that hold nine tenths of the bodies. A power of two would
+ * put the scout that gave the radius on a border between cells. */
 enum { FRAME_RADII = 61 };
 
 HOST_DEVICE int scout_count(const struct growth *growth)
@@ -95,7 +95,7 @@ HOST_DEVICE void put_in_order(const struct growth *growth, int32_t i)
 {
     const int32_t count = growth->sorting.count;
     const struct key *keys = growth->sorting.keys;
-    const struct quad none = {{0}};
+    const struct quad none = {};
     growth->sorted_positions[i] = i < count ? growth->positions[(uint32_t)keys[i].low] : none;
     growth->sorted_velocities[i] = i < count ? growth->velocities[(uint32_t)keys[i].low] : none;
     if (i < growth->samples)

@@ -5,8 +5,6 @@
 #include "codelets/common/anywhere.h"
 #include "codelets/tree/tree.h"
 
-#include <stdalign.h>
-
 #ifdef __cplusplus
 extern "C" {
 #endif

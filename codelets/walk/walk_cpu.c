@@ -46,7 +46,7 @@ HOST_DEVICE void descend(struct walker *walker, const struct viewpoint *from, bo
     stack[0] = 0;
     for (int top = 1; top > 0;) {
         const int batch = top < BATCH ? top : BATCH;
-        int counts[NOTHING] = {0};
+        int counts[NOTHING] = {};
         top -= batch;
         for (int i = 0; i < batch; i++) {
             const enum verdict verdict = judge(&walk->cells[stack[top + i]], from);
@@ -106,7 +106,7 @@ HOST_DEVICE void walk_slice(const yoke_call *call, bool potential)
     const int64_t end = slice_start(call, call->slice + 1, call->count);
     for (int64_t own = slice_start(call, call->slice, call->count); own < end; own++) {
         const int32_t item = (int32_t)(call->first + own);
-        struct walk_cost cost = {0};
+        struct walk_cost cost = {};
         for (int32_t first = first_group(&walk, item); is_in_item(&walk, first, item);) {
             const struct group group = group_at(&walk, first);
             walk_group(&walker, group, potential);

@@ -181,7 +181,7 @@ HOST_DEVICE void finish_body(const struct walk *walk, int32_t body, const fast s
     if (own < 0 || own >= walk->items * TREE_ITEM)
         return;
     struct quad position = walk->positions[body];
-    struct quad pull = {{0}};
+    struct quad pull = {};
     pair_collect(&pull, sums, &position, true, walk->law, potential);
     if (potential) {
         walk->results[0][own] = pull;
@@ -197,7 +197,7 @@ HOST_DEVICE void finish_body(const struct walk *walk, int32_t body, const fast s
 HOST_DEVICE void finish_padding(const struct walk *walk, int32_t item, int first, int step,
                                 bool potential)
 {
-    const fast none[SUMS] = {0};
+    const fast none[SUMS] = {};
     for (int32_t body = walk->bodies + first; body < (item + 1) * TREE_ITEM; body += step)
         finish_body(walk, body, none, potential);
 }

@@ -5,7 +5,7 @@
 #ifdef WITH_CUDA
 #define CUDA_FUNCTION test_cuda
 #else
-#define CUDA_FUNCTION NULL
+#define CUDA_FUNCTION nullptr
 #endif
 
 static double seconds(void)

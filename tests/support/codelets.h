@@ -30,7 +30,7 @@ struct test_args {
 enum { TEST_PICKS = 3 };
 
 /** Items that are near, far and scattered. */
-#define TEST_PICK(i, k, count) (((i) + 1 + (k) * ((i) * (i) * ((k)-1) + 20)) % (count))
+#define TEST_PICK(i, k, count) (((i) + 1 + (k) * ((i) * (i) * ((k) - 1) + 20)) % (count))
 
 /** A ragged item's first element. The first few items are empty. */
 #define TEST_START(i) ((i) * (i) / 23)

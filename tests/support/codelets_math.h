@@ -39,7 +39,7 @@ SHARED void test_item(const yoke_call *call, const struct test_args *args, int64
         *(double *)c = fmax(*(double *)c, value);
         *(double *)call->views[3].data = fmin(*(double *)call->views[3].data, value);
     } else if (args->kind == LOOK_UP) {
-        a[i] += b[a[i] % (uint64_t)call->views[1].count] + (uint64_t) * (double *)c;
+        a[i] += b[a[i] % (uint64_t)call->views[1].count] + (uint64_t)*(double *)c;
     } else if (args->kind == SHIFT) {
         b[i] = a[i] + args->salt;
     } else if (args->kind == PICK || args->kind == PICK_WHOLE) {

@@ -39,8 +39,8 @@ int shell(const char *format, ...)
     return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
 }
 
-__attribute__((format(printf, 2, 0))) static const json_t *
-run_under(const char *launcher, const char *format, va_list args)
+[[gnu::format(printf, 2, 0)]] static const json_t *run_under(const char *launcher,
+                                                             const char *format, va_list args)
 {
     static json_t *report;
     char arguments[LINE_BYTES];
@@ -50,7 +50,7 @@ run_under(const char *launcher, const char *format, va_list args)
     if (status != 0 || read_file("out")[0] || read_file("err")[0])
         FAIL("yoke %s: status %d: %s", arguments, status, read_file("err"));
     json_decref(report);
-    report = json_load_file("report.json", 0, NULL);
+    report = json_load_file("report.json", 0, nullptr);
     assert_non_null(report);
     return report;
 }
@@ -122,9 +122,9 @@ const char *main_setup(int index)
                                       "--gpus 0 --cpu-teams 4",
                                       "--gpus 0 --sched dynamic --cpu-teams 2",
                                       "--gpus 0 --sched dmdar",
-                                      NULL};
+                                      nullptr};
     static const char *const GPU[] = {"--sched gpu", "--split cpu0=0.4,gpu0=0.6",
-                                      "--cpu-teams 2 --sched static", "--sched dynamic", NULL};
+                                      "--cpu-teams 2 --sched static", "--sched dynamic", nullptr};
     return (testing_gpu ? GPU : CPU)[index];
 }
 
@@ -132,15 +132,15 @@ const char *every_scheduler(int index)
 {
     static char options[128];
     const char *unused = testing_gpu ? "cpu" : "gpu";
-    const char *name = NULL;
+    const char *name = nullptr;
 #ifdef __SANITIZE_ADDRESS__
     if (index > 5) /* StarPU's other policies reach no more of Yoke's code. */
-        return NULL;
+        return nullptr;
 #endif
-    for (int i = 0; index >= 0 && (name = yoke_scheduler_name(i, NULL)); i++)
+    for (int i = 0; index >= 0 && (name = yoke_scheduler_name(i, nullptr)); i++)
         index -= strcmp(name, unused) != 0;
     if (!name)
-        return NULL;
+        return nullptr;
     snprintf(options, sizeof options, "--sched %s --gpus %d", name, testing_gpu);
     return options;
 }

@@ -8,13 +8,13 @@
 
 /** Run a shell line, in which $YOKE is the command, $MPIRUN the launcher and $TESTS the tests'
  *  folder. Its output goes to the files "out" and "err". Returns its exit status. */
-int shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]] int shell(const char *format, ...);
 
 /** Run an app, which must succeed in silence. Returns its report, valid until the next run. */
-const json_t *run_app(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]] const json_t *run_app(const char *format, ...);
 
 /** The same under mpirun. */
-const json_t *run_ranks(int ranks, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] const json_t *run_ranks(int ranks, const char *format, ...);
 
 /** Words to put before the command in those two, such as "env NAME=VALUE". */
 void command_wrap(const char *words);
@@ -27,10 +27,11 @@ double result_at(const json_t *report, const char *key, int index); /**< NaN for
 int64_t parameter_of(const json_t *report, const char *key);
 double device_value(const json_t *report, int device, const char *key);
 
-/** Options for the ways of running that differ most, on the devices under test; NULL past them. */
+/** Options for the ways of running that differ most, on the devices under test; nullptr past them.
+ */
 const char *main_setup(int index);
 
-/** Options for each scheduler in turn, on the devices under test; NULL past them. */
+/** Options for each scheduler in turn, on the devices under test; nullptr past them. */
 const char *every_scheduler(int index);
 
 /** Read a CSV file of numbers, with one header line. Returns the number of rows. */

@@ -5,8 +5,8 @@
 static yoke_status run(void)
 {
     static yoke_runtime *runtime;
-    yoke_domain *domain = NULL;
-    yoke_array *array = NULL;
+    yoke_domain *domain = nullptr;
+    yoke_array *array = nullptr;
     YOKE_TRY(yoke_start(&(yoke_options){.scheduler = "gpu"}, &runtime));
     YOKE_TRY(yoke_domain_create(runtime, &(yoke_domain_spec){.count = 8}, &domain));
     YOKE_TRY(yoke_array_create(domain, sizeof(uint64_t), &array));

@@ -9,9 +9,9 @@
 
 #define QUOTE(name) #name
 /* The runtime's own function, under the name that its header may have turned `name` into. */
-#define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, QUOTE(name)))
+#define REAL(name) ((typeof(name) *)dlsym(RTLD_NEXT, QUOTE(name)))
 
-static _Thread_local int current;
+static thread_local int current;
 
 /* Entry number `index` of the list; 0 past its end. */
 static size_t listed_bytes(int index)
@@ -41,7 +41,7 @@ cudaError_t cudaSetDevice(int device)
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
 {
     const cudaError_t error = REAL(cudaGetDeviceProperties)(prop, 0);
-    const int card = device + (int)strtol(getenv("LOGICAL_GPUS_FIRST") ?: "0", NULL, 10);
+    const int card = device + (int)strtol(getenv("LOGICAL_GPUS_FIRST") ?: "0", nullptr, 10);
     prop->uuid.bytes[0] = (char)card;
     snprintf(prop->name, sizeof prop->name, "logical card %d", card);
     return error;

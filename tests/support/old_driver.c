@@ -1,6 +1,6 @@
 /* Built as libcuda.so.1, this stands in for an NVIDIA driver from the days of CUDA 11.4. */
 
-__attribute__((visibility("default"))) int cuDriverGetVersion(int *version);
+[[gnu::visibility("default")]] int cuDriverGetVersion(int *version);
 
 int cuDriverGetVersion(int *version)
 {

@@ -2,7 +2,7 @@
 #include <nvtx3/nvToolsExt.h>
 #include <stdio.h>
 
-__attribute__((visibility("default"))) int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get);
+[[gnu::visibility("default")]] int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get);
 
 static int push(const char *name)
 {
@@ -12,7 +12,7 @@ static int push(const char *name)
 int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get)
 {
     const NvtxExportTableCallbacks *callbacks = get(NVTX_ETID_CALLBACKS);
-    NvtxFunctionTable table = NULL;
+    NvtxFunctionTable table = nullptr;
     unsigned size = 0;
     callbacks->GetModuleFunctionTable(NVTX_CB_MODULE_CORE, &table, &size);
     *table[NVTX_CBID_CORE_RangePushA] = (NvtxFunctionPointer)push;

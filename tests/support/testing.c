@@ -30,7 +30,7 @@ void testing_begin(int argc, char **argv)
     if (yoke_join() != YOKE_OK)
         exit(EXIT_FAILURE);
     if (testing_gpu) {
-        yoke_runtime *runtime = NULL;
+        yoke_runtime *runtime = nullptr;
         const yoke_status status = yoke_start(&(yoke_options){.scheduler = "gpu"}, &runtime);
         yoke_stop(&runtime);
         if (status != YOKE_OK) {
@@ -95,7 +95,7 @@ const char *read_file(const char *path)
     static char text[1 << 16];
     FILE *file = fopen(path, "re");
     if (!file)
-        return NULL;
+        return nullptr;
     text[fread(text, 1, sizeof text - 1, file)] = '\0';
     fclose(file);
     return text;

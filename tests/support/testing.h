@@ -26,16 +26,16 @@ void testing_begin(int argc, char **argv);
     {                                                                                              \
         const struct CMUnitTest tests[] = {__VA_ARGS__};                                           \
         testing_begin(argc, argv);                                                                 \
-        return cmocka_run_group_tests(tests, NULL, NULL) != 0;                                     \
+        return cmocka_run_group_tests(tests, nullptr, nullptr) != 0;                               \
     }
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
+#define TEST(name) static void name(void **)
 
 /** fail_msg() does not return, but older CMocka does not say so. */
 #define FAIL(...)                                                                                  \
     do {                                                                                           \
         fail_msg(__VA_ARGS__);                                                                     \
-        __builtin_unreachable();                                                                   \
+        unreachable();                                                                             \
     } while (0)
 
 #define ASSERT_OK(call)                                                                            \
@@ -59,7 +59,7 @@ double random_fraction(uint64_t *seed);
 /** Write a file, making its folders. */
 void write_file(const char *path, const char *text);
 
-/** The start of a file, valid until the next call; NULL if it does not exist. */
+/** The start of a file, valid until the next call; nullptr if it does not exist. */
 const char *read_file(const char *path);
 
 #endif
