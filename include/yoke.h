@@ -315,6 +315,10 @@ typedef struct {
     bool (*interrupt)(void *context);
     void *interrupt_context;
     int64_t more; /**< iterations of the same tasks that later loops will run, if known */
+    /** Optional: an iteration's cost, in any one unit. A domain's loops that state it and begin
+     * with the same codelet are learned as one, and `more` then counts in iterations of this cost.
+     */
+    double effort;
 } yoke_loop;
 
 /** Submit the iterations of a loop, balanced as a whole, and batched when one device has them all.

@@ -79,6 +79,11 @@ void balancer_destroy(struct balancer *balancer)
     free(balancer);
 }
 
+void balancer_expect_overhead(struct balancer *balancer, double seconds)
+{
+    balancer->sharing.value += seconds;
+}
+
 void balancer_resize(struct balancer *balancer, int64_t total)
 {
     const double factor = (double)total / (double)balancer->total;

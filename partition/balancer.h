@@ -35,6 +35,9 @@ struct outlook {
 struct balancer *balancer_create(int64_t total, int devices, const double rates[]);
 void balancer_destroy(struct balancer *balancer);
 
+/** Before any timing: a shared step is likely to lose this much more than usual. */
+void balancer_expect_overhead(struct balancer *balancer, double seconds);
+
 /** Change the number of items, as when a rank's part of them moves. */
 void balancer_resize(struct balancer *balancer, int64_t total);
 

@@ -75,6 +75,7 @@ struct yoke_domain {
     bool pairs;          /**< it has had a task with pairs */
     enum kinds occupied; /**< of the devices with pieces; with several ranks, that may have any */
     int64_t segment;     /**< the most items that visit at once, for pairs */
+    double whole_bytes;  /**< the most of whole arrays that one of its tasks has taken */
     struct spread spread;
     struct range span;  /**< this rank's items */
     int64_t version;    /**< changes with this rank's cut; 0 before the first */

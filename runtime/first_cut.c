@@ -5,6 +5,8 @@
 #include "runtime/recall.h"
 
 static const double GIB = 0x1p30;
+static const double COSTLY_COPY = 1e-3; /* seconds */
+static const double SMALL_SHARE = 1.0 / 16;
 
 static double sum_of(const yoke_domain *domain, const double rates[])
 {
@@ -77,6 +79,21 @@ static yoke_status cut_among_ranks(yoke_domain *domain, enum kinds kinds, double
                      grain * (double)domain->spec.count / domain_grain_items(domain), grain * room);
 }
 
+/* Even a sliver needs the whole arrays. If they are large, the trial of a slow device waits until
+ * the balancer can afford it. */
+static void leave_slow_out(const yoke_domain *domain, double rates[])
+{
+    const struct scheduler *scheduler = &domain->runtime->scheduler;
+    if (scheduler->cutting != CUT_ADAPTIVE || scheduler->custom ||
+        domain->whole_bytes < COSTLY_COPY * BUS_BYTES_PER_SECOND)
+        return;
+    double fastest = 0;
+    for (int d = 0; d < domain->part_count; d++)
+        fastest = fmax(fastest, rates[d]);
+    for (int d = 0; d < domain->part_count; d++)
+        rates[d] = rates[d] < SMALL_SHARE * fastest ? 0 : rates[d];
+}
+
 yoke_status first_cut(yoke_domain *domain, enum kinds kinds, bool in_earnest, int64_t out[])
 {
     yoke_runtime *runtime = domain->runtime;
@@ -85,6 +102,7 @@ yoke_status first_cut(yoke_domain *domain, enum kinds kinds, bool in_earnest, in
         rates[d] = runtime->hand_split ? runtime->devices[d].share : runtime->devices[d].guess;
     if (runtime->hand_split)
         return world_agree(GROUP_RANKS, cut_by_hand(domain, kinds, rates, out));
+    leave_slow_out(domain, rates);
     if (in_earnest)
         recall_first_cut(domain, rates);
     YOKE_TRY(cut_among_ranks(domain, kinds, sum_of(domain, rates)));

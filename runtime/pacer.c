@@ -37,6 +37,7 @@ struct epoch {
     const yoke_codelet *first;
     uint64_t signature;
     int64_t steps, room;
+    double effort; /* unless host codelets state another */
     bool batched;
     struct report report;
 };
@@ -143,7 +144,7 @@ static void observe_devices(struct pacer *pacer)
     double seconds = fmax(0, tally->last_end - fmax(tally->first_start, pacer->last_end));
     pacer->last_end = fmax(pacer->last_end, tally->last_end);
     const double effort =
-        isnormal(tally->effort) && tally->effort > 0 ? tally->effort : (double)epoch->steps;
+        isnormal(tally->effort) && tally->effort > 0 ? tally->effort : epoch->effort;
     double all_busy = 0;
     double busiest = 0;
     for (int d = 0; d < domain->runtime->device_count; d++) {
@@ -192,8 +193,8 @@ yoke_status pacer_drain(struct pacer *pacer)
 /* Single tasks are learned as one stream, because a program interleaves them as it likes. */
 static uint64_t signature_of(const struct demand *demand)
 {
-    uint64_t signature = demand->next.kinds;
-    for (int t = 0; demand->loop && t < demand->next.count; t++)
+    uint64_t signature = demand->next.kinds + (demand->effort > 0 ? KIND_ANY + 1 : 0);
+    for (int t = 0; demand->loop && t < demand_telling_tasks(demand); t++)
         signature = signature * 1000003 + (uintptr_t)demand->next.tasks[t].codelet;
     return signature;
 }
@@ -245,6 +246,8 @@ static yoke_status find_learner(struct pacer *pacer, enum scope scope, const str
     YOKE_TRY(learner_reset(learner, signature, total, count_of(domain, scope), rates));
     learner->name = recall_name(demand);
     learner->kinds = demand->next.kinds;
+    balancer_expect_overhead(learner->balancer,
+                             domain->whole_bytes / BUS_BYTES_PER_SECOND / (demand->effort ?: 1));
 
     int64_t grains[MOST_DEVICES];
     if (scope == AMONG_DEVICES && recall_loop(domain, &pacer->scopes[scope], demand, grains))
@@ -371,6 +374,7 @@ yoke_status pacer_admit(struct pacer *pacer, const struct demand *demand, int64_
     if (demand->loop && *steps > epoch->room - epoch->steps)
         *steps = epoch->room - epoch->steps;
     epoch->steps += *steps;
+    epoch->effort += (double)*steps * (demand->effort ?: 1);
     *tally = &epoch->tally;
     return YOKE_OK;
 }

@@ -12,7 +12,14 @@ struct demand {
     enum kinds batches; /**< of a device that has the whole domain, and can then batch the steps */
     int64_t trip_steps; /**< the most that such a batch could take in one trip; 0 if it cannot */
     int64_t steps;      /**< expected from here on */
+    double effort;      /**< of each, if the loop states it */
 };
+
+/** How many of the first tasks tell this kind of work from others. */
+static inline int demand_telling_tasks(const struct demand *demand)
+{
+    return demand->effort > 0 ? 1 : demand->next.count;
+}
 
 static inline bool demand_is_batched(const struct demand *demand, const yoke_domain *domain)
 {

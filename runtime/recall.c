@@ -130,7 +130,7 @@ static void store(const yoke_domain *domain, uint32_t name, struct entry *entry)
 uint32_t recall_name(const struct demand *demand)
 {
     uint32_t name = 1;
-    for (int t = 0; t < demand->next.count; t++)
+    for (int t = 0; t < demand_telling_tasks(demand); t++)
         name = starpu_hash_crc32c_string(demand->next.tasks[t].codelet->name, name);
     return demand->loop ? name | 1 : 0;
 }

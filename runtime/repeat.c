@@ -53,6 +53,8 @@ static yoke_status check(struct repeat *repeat)
                  YOKE_ERR_INPUT, "a loop has from 1 to %d tasks", MOST_TASKS);
     YOKE_REQUIRE(loop->iterations >= 0 && loop->stop_every >= 0, YOKE_ERR_INPUT,
                  "a loop's `iterations` and `stop_every` cannot be negative");
+    YOKE_REQUIRE(loop->effort == 0 || (isnormal(loop->effort) && loop->effort > 0), YOKE_ERR_INPUT,
+                 "a loop's `effort` must be positive and finite, or 0");
     for (const yoke_task *task = loop->tasks; task < loop->tasks + loop->task_count; task++) {
         YOKE_TRY(task_check(task, &repeat->demand.next.kinds));
         yoke_domain *domain = task_domain(task);
@@ -258,10 +260,12 @@ yoke_status yoke_repeat_together(const yoke_loop loops[], int count, int64_t ite
     struct seat seat = {};
     struct repeat repeats[YOKE_MAX_GROUPS];
     for (int l = 0; l < count; l++)
-        repeats[l] = (struct repeat){
-            .loop = &loops[l],
-            .demand = {.next = {loops[l].tasks, loops[l].task_count, KIND_ANY}, .loop = true},
-            .seat = &seat};
+        repeats[l] =
+            (struct repeat){.loop = &loops[l],
+                            .demand = {.next = {loops[l].tasks, loops[l].task_count, KIND_ANY},
+                                       .loop = true,
+                                       .effort = loops[l].effort},
+                            .seat = &seat};
     const yoke_status status = run(repeats, count);
     if (seat.home)
         machine_return(&repeats->runtime->machine, seat.home);

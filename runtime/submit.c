@@ -105,10 +105,21 @@ yoke_status task_check(const yoke_task *task, enum kinds *kinds)
     return YOKE_OK;
 }
 
+static void note_whole_arrays(const yoke_task *task)
+{
+    double bytes = 0;
+    for (int a = 0; a < task_array_count(task); a++)
+        if (task->arrays[a]->domain->spec.whole)
+            bytes += (double)array_tile_bytes(task->arrays[a], 0);
+    task_domain(task)->whole_bytes = fmax(task_domain(task)->whole_bytes, bytes);
+}
+
 yoke_status tasks_prepare(const yoke_task tasks[], int count, enum kinds kinds)
 {
     yoke_runtime *runtime = tasks[0].arrays[0]->domain->runtime;
     YOKE_TRY(runtime_status(runtime));
+    for (const yoke_task *task = tasks; task < tasks + count; task++)
+        note_whole_arrays(task);
     for (const yoke_task *task = tasks; task < tasks + count; task++)
         for (int a = 0; a < YOKE_MAX_ARRAYS && task->arrays[a]; a++) {
             yoke_domain *domain = task->arrays[a]->domain;

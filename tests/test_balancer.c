@@ -304,6 +304,22 @@ TEST(a_device_that_does_not_help_gets_nothing_until_it_does)
     ASSERT_NEAR((double)machine.items[0], 500, 20);
 }
 
+TEST(a_trial_that_is_expected_to_cost_much_waits_for_a_long_run)
+{
+    for (int steps = 40; steps <= 400; steps *= 10) {
+        begin(2, 65536);
+        machine.devices[0].rate = 5e4;
+        machine.devices[1].rate = 3e6;
+        start((double[]){1, 60});
+        balancer_expect_overhead(machine.balancer, machine.sharing = 10e-3);
+        memcpy(machine.items, (int64_t[]){0, machine.total}, 2 * sizeof(int64_t));
+        while (machine.steps < steps)
+            epoch((double)(steps - machine.steps), 1);
+        assert_int_equal(machine.moves > 0, steps == 400);
+        assert_true(0.98 * machine.clock < steps * true_seconds(1, machine.total));
+    }
+}
+
 TEST(one_item_goes_to_the_faster_device_whatever_the_guess)
 {
     begin(2, 1);
@@ -316,7 +332,8 @@ TEST(one_item_goes_to_the_faster_device_whatever_the_guess)
     assert_int_equal(machine.items[0], 1);
 }
 
-TEST_MAIN(cmocka_unit_test(one_item_goes_to_the_faster_device_whatever_the_guess),
+TEST_MAIN(cmocka_unit_test(a_trial_that_is_expected_to_cost_much_waits_for_a_long_run),
+          cmocka_unit_test(one_item_goes_to_the_faster_device_whatever_the_guess),
           cmocka_unit_test(noisy_machines_converge_and_then_stay_put),
           cmocka_unit_test(drifting_machines_are_followed_with_few_moves),
           cmocka_unit_test(a_halved_speed_is_met_within_twenty_steps),

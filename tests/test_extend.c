@@ -132,6 +132,27 @@ TEST(a_costly_iteration_is_not_taken_for_a_slow_device_if_its_effort_is_stated)
     }
 }
 
+TEST(loops_of_unlike_length_are_learned_as_one_if_they_state_their_effort)
+{
+    static const yoke_scheduler WATCHER = {"loop-watcher", .split = watch_speed};
+    ASSERT_OK(yoke_scheduler_register(&WATCHER));
+    for (int stated = 0; stated < 2; stated++) {
+        phases = (typeof(phases)){.least = INFINITY};
+        start("loop-watcher", 2, sizeof(uint64_t));
+        const yoke_task task = {&test_codelets[MIX], {a, b}, &(struct test_args){MIX, 0, 1, 2e-3}};
+        const yoke_task tasks[] = {task, task, task, task, task, task};
+        yoke_loop loop = {tasks, .iterations = 8};
+        for (loop.task_count = 1; loop.task_count <= 6; loop.task_count += 5) {
+            loop.effort = stated * loop.task_count;
+            ASSERT_OK(yoke_repeat(&loop, nullptr));
+        }
+        ASSERT_OK(yoke_wait(runtime));
+        assert_int_equal(phases.most / phases.least < 2.5, stated);
+        assert_int_equal(yoke_repeat(&(yoke_loop){tasks, 1, .effort = -1}, nullptr),
+                         YOKE_ERR_INPUT);
+    }
+}
+
 /* ---- StarPU codelets ---- */
 
 static void number_elements(void *buffers[], void *cl_arg)
@@ -271,6 +292,8 @@ TEST_MAIN(cmocka_unit_test_teardown(a_registered_scheduler_sets_the_first_cut_an
           cmocka_unit_test_teardown(a_starpu_kernel_sees_items_as_a_vector_of_its_elements, stop),
           cmocka_unit_test_teardown(
               a_costly_iteration_is_not_taken_for_a_slow_device_if_its_effort_is_stated, stop),
+          cmocka_unit_test_teardown(
+              loops_of_unlike_length_are_learned_as_one_if_they_state_their_effort, stop),
           cmocka_unit_test(the_examples_give_their_known_answers),
           cmocka_unit_test(cholesky_gives_the_exact_factor),
           cmocka_unit_test(a_preloaded_scheduler_serves_the_command),

@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_STEPS_TO_A_LIST = 24 };
+enum { MOST_STEPS_TO_A_LIST = 24, LISTING_STEPS = 3 /* that take as long as a sort and a list */ };
 static const double MARGIN = 1.05; /* for an atom that is faster than any so far */
 
 struct cells {
@@ -108,7 +108,7 @@ static void revise_period(struct cells *cells, const struct dynamics *dynamics,
                              period > 1 ? float_of(health->travel) / (period - 1) : 0);
     cells->pace = fmax(seen, 0.7 * cells->pace + 0.3 * seen);
     const double moves = cells->layout.skin / 2 / (MARGIN * cells->pace + 1e-300);
-    /* Each period is a loop that the scheduler must learn, so it rises only with room to spare. */
+    /* It rises only with room to spare, so that it does not go to and fro. */
     if (1 + moves < cells->period || 1 + moves / MARGIN >= cells->period + 1)
         cells->period = (int)fmin(MOST_STEPS_TO_A_LIST, 1 + moves);
 }
@@ -166,8 +166,11 @@ static yoke_status iterate(struct dynamics *dynamics, int period, int64_t iterat
                                {places[0], layout->lists, layout->motions[0], places[1]},
                                &args[s + 1 < period]};
     list_tasks(layout, places, tasks + period);
-    yoke_loop loop = {
-        tasks, period + 2, {{layout->motions[0], layout->motions[1]}}, .iterations = iterations};
+    yoke_loop loop = {tasks,
+                      period + 2,
+                      {{layout->motions[0], layout->motions[1]}},
+                      .iterations = iterations,
+                      .effort = period + LISTING_STEPS};
     if (period % 2 == 0)
         memcpy(loop.swaps[1], places, sizeof places);
     int64_t steps = 0;
