@@ -22,7 +22,7 @@ NEVER_LOSES = 0.98
 ADDS_UP_MATCHED = 0.95
 ADDS_UP_FULL = 0.6
 ADAPTS = 0.95
-COMPUTE_BOUND = {"nbody", "cardiac"}
+COMPUTE_BOUND = {"nbody", "cardiac", "lj"}
 
 
 @dataclass

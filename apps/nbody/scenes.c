@@ -1,9 +1,12 @@
 /* The built-in cases, each of mass 1 and at rest at the origin. A Plummer sphere's radii invert the
  * enclosed mass, and its speeds are drawn by rejection from the isotropic distribution function. */
+#include "apps/common/threads.h"
 #include "apps/nbody/nbody.h"
 #include "codelets/common/draws.h"
 
 #include <math.h>
+
+enum { BLOCK = 2048 }; /* bodies that a thread draws at once */
 
 static const double SCALE_RADIUS = 3 * M_PI / 16;
 static const double MASS_KEPT = 0.999; /* the rest would lie very far out */
@@ -84,15 +87,29 @@ static struct body galaxy_body(struct draws *draws, int64_t index, int64_t count
     return body;
 }
 
-static struct body draw_body(enum scene scene, int64_t index, int64_t count, uint64_t seed,
-                             double gravity)
+struct drawing {
+    enum scene scene;
+    int64_t count;
+    uint64_t seed;
+    double gravity;
+    struct batch batch;
+};
+
+static yoke_status draw_block(void *context, int64_t block, int)
 {
-    struct draws draws = draws_for(seed, (uint64_t)index, 0);
-    if (scene == GALAXIES)
-        return galaxy_body(&draws, index, count, gravity);
-    struct body body = sphere_body(&draws, gravity);
-    body.mass = 1 / (double)count;
-    return body;
+    const struct drawing *drawing = context;
+    struct body *bodies = drawing->batch.at;
+    for (int64_t i = block * BLOCK; i < (block + 1) * BLOCK && i < drawing->batch.count; i++) {
+        const int64_t index = drawing->batch.first + i;
+        struct draws draws = draws_for(drawing->seed, (uint64_t)index, 0);
+        if (drawing->scene == GALAXIES) {
+            bodies[i] = galaxy_body(&draws, index, drawing->count, drawing->gravity);
+        } else {
+            bodies[i] = sphere_body(&draws, drawing->gravity);
+            bodies[i].mass = 1 / (double)drawing->count;
+        }
+    }
+    return YOKE_OK;
 }
 
 yoke_status bodies_draw(enum scene scene, int64_t count, uint64_t seed, double gravity,
@@ -101,20 +118,21 @@ yoke_status bodies_draw(enum scene scene, int64_t count, uint64_t seed, double g
     YOKE_REQUIRE(scene != GALAXIES || count >= 4, YOKE_ERR_INPUT,
                  "two galaxies need 4 bodies at the least");
     YOKE_TRY(rows_create(out, count));
-    struct body *body = out->at;
-    double mean[6] = {}; /* position, then velocity */
+    struct drawing drawing = {scene, count, seed, gravity, {}};
     for (int64_t round = 0; round < rows_rounds(out); round++) {
-        const struct batch batch = rows_batch(out, round);
-        for (int64_t i = batch.first; i < batch.first + batch.count; i++, body++) {
-            *body = draw_body(scene, i, count, seed, gravity);
-            for (int k = 0; k < 3; k++) {
-                mean[k] += body->mass * body->position[k];
-                mean[3 + k] += body->mass * body->velocity[k];
-            }
-        }
+        drawing.batch = rows_batch(out, round);
+        YOKE_TRY(threads_run((drawing.batch.count + BLOCK - 1) / BLOCK, draw_block, &drawing));
     }
+    threads_end();
+    struct body *const end = (struct body *)out->at + out->held;
+    double mean[6] = {}; /* position, then velocity */
+    for (const struct body *body = out->at; body < end; body++)
+        for (int k = 0; k < 3; k++) {
+            mean[k] += body->mass * body->position[k];
+            mean[3 + k] += body->mass * body->velocity[k];
+        }
     yoke_combine(mean, 6, YOKE_SUM);
-    for (body = out->at; body < (struct body *)out->at + out->held; body++)
+    for (struct body *body = out->at; body < end; body++)
         for (int k = 0; k < 3; k++) {
             body->position[k] -= mean[k];
             body->velocity[k] -= mean[3 + k];
