@@ -124,7 +124,7 @@ static double traffic_seconds(int r, int owners)
 static bool decide(struct balancer *balancer, const int64_t now[], const int64_t capacity[],
                    double rate, int64_t out[])
 {
-    const struct outlook outlook = {now, capacity, 1e4, 500e-6, 2 * item_bytes / rate, nullptr};
+    const struct outlook outlook = {now, capacity, 1e4, 500e-6, 2 * item_bytes / rate, nullptr, 0};
     return balancer_decide(balancer, &outlook, out);
 }
 

@@ -406,12 +406,13 @@ static bool improve(struct balancer *balancer, const struct outlook *outlook, in
 }
 
 /* Charge a trial of `to` against the budget, there and back, if the budget holds it. */
-static bool afford(struct balancer *balancer, const struct outlook *outlook, const int64_t to[])
+static bool afford(struct balancer *balancer, const struct outlook *outlook, const int64_t to[],
+                   double readying)
 {
     const double now = balancer_step_seconds(balancer, outlook->items);
     const double then = fmax(now, balancer_step_seconds(balancer, to));
     const double length = then >= LONG_EPOCH ? then : fmax(3 * then, TRIAL_SECONDS);
-    const double cost = length * (1 - now / then) + 2 * move_cost(balancer, outlook, to);
+    const double cost = length * (1 - now / then) + 2 * move_cost(balancer, outlook, to) + readying;
     if (balancer->wasted + cost > TRIAL_BUDGET * (balancer->elapsed + outlook->steps * now))
         return false;
     balancer->wasted += cost;
@@ -436,7 +437,7 @@ static bool try_alone(struct balancer *balancer, const struct outlook *outlook, 
         if (!promising || device->alone.count > 0 || outlook->capacity[d] < balancer->total)
             continue;
         give_all(balancer, d, out);
-        if (afford(balancer, outlook, out))
+        if (afford(balancer, outlook, out, 0))
             return true;
     }
     return false;
@@ -453,7 +454,8 @@ static bool try_idle(struct balancer *balancer, const struct outlook *outlook, i
         due |= outlook->capacity[d] > 0 && !balancer->devices[d].warm;
     }
     memcpy(out, outlook->items, (size_t)balancer->count * sizeof *out);
-    if (!due || !add_slivers(balancer, outlook->capacity, out) || !afford(balancer, outlook, out))
+    if (!due || !add_slivers(balancer, outlook->capacity, out) ||
+        !afford(balancer, outlook, out, outlook->trial_seconds))
         return false;
 
     postpone_probe(balancer);

@@ -29,6 +29,7 @@ struct outlook {
     /** nullptr; or, where positive, the seconds that a step gains if the device takes all the items
      *  although they exceed its capacity. */
     const double *streamed;
+    double trial_seconds; /**< more, to ready the idle devices for a sliver each */
 };
 
 /** `rates` is a guess at the devices' relative speeds. nullptr if out of memory. */

@@ -3,7 +3,8 @@
 #include "runtime/capacity.h"
 #include "runtime/custom.h"
 
-static const double SPILL_BYTES_PER_SECOND = 2e9; /* of a move that must pin main memory */
+static const double FRESH_BYTES_PER_SECOND =
+    2e9; /* of main memory that is first touched or pinned */
 
 static bool decide(const yoke_domain *domain, struct learners *learners, struct learner *learner,
                    const struct demand *demand, struct outlook outlook, int64_t out[])
@@ -35,6 +36,16 @@ static double trip_seconds(const yoke_domain *domain, const struct demand *deman
     return (double)(all - resident) * capacity_grain_bytes(domain) / BUS_BYTES_PER_SECOND / steps;
 }
 
+/* A team's first piece needs memory for a grain and its halos at the least. */
+static double readying_seconds(const yoke_domain *domain, const int64_t capacity[])
+{
+    const double grains = 1 + 2 * (double)domain->spec.halo / domain_grain_items(domain);
+    for (int d = 0; d < domain->runtime->team_count; d++)
+        if (capacity[d] > 0 && domain->arrays->store.parts[d].slab.held == 0)
+            return grains * capacity_grain_bytes(domain) / FRESH_BYTES_PER_SECOND;
+    return 0;
+}
+
 bool rebalance_devices(const yoke_domain *domain, struct learners *learners,
                        struct learner *learner, const struct demand *demand, int64_t out[])
 {
@@ -54,13 +65,14 @@ bool rebalance_devices(const yoke_domain *domain, struct learners *learners,
         if (!device->can_spill || !domain_admits(domain, d, demand->next.kinds) ||
             resident[d] >= own)
             continue;
-        outlook.item_seconds = capacity_grain_bytes(domain) / SPILL_BYTES_PER_SECOND;
+        outlook.item_seconds = capacity_grain_bytes(domain) / FRESH_BYTES_PER_SECOND;
         /* Where computing an item takes longer than fetching it, spilling costs little. */
         if (balancer_item_seconds(learner->balancer, d) > bus_seconds)
             capacity[d] = capacity_spilling(domain, d);
         else
             streamed[d] = trip_seconds(domain, demand, d, resident[d]);
     }
+    outlook.trial_seconds = readying_seconds(domain, capacity);
     return decide(domain, learners, learner, demand, outlook, out);
 }
 

@@ -19,7 +19,7 @@ struct machine {
     int64_t total;
     struct device devices[MOST];
     int64_t capacity[MOST];
-    double noise, sharing, item_move;
+    double noise, sharing, item_move, readying;
     uint64_t seed;
 
     struct balancer *balancer;
@@ -114,8 +114,8 @@ static void epoch(double left, double spike)
     machine.clock += wall * (double)steps;
     balancer_observe(machine.balancer, &(struct timing){machine.items, busy, wall, (double)steps});
 
-    const struct outlook outlook = {machine.items, machine.capacity,  left,
-                                    1e-4,          machine.item_move, nullptr};
+    const struct outlook outlook = {machine.items, machine.capacity, left, 1e-4, machine.item_move,
+                                    nullptr,       machine.readying};
     if (balancer_decide(machine.balancer, &outlook, next)) {
         machine.clock +=
             1e-4 + machine.item_move * (double)cut_distance(machine.count, machine.items, next);
@@ -306,12 +306,16 @@ TEST(a_device_that_does_not_help_gets_nothing_until_it_does)
 
 TEST(a_trial_that_is_expected_to_cost_much_waits_for_a_long_run)
 {
-    for (int steps = 40; steps <= 400; steps *= 10) {
+    for (int trial = 0; trial < 4; trial++) {
+        const int steps = trial % 2 ? 400 : 40;
         begin(2, 65536);
         machine.devices[0].rate = 5e4;
         machine.devices[1].rate = 3e6;
         start((double[]){1, 60});
-        balancer_expect_overhead(machine.balancer, machine.sharing = 10e-3);
+        if (trial < 2)
+            balancer_expect_overhead(machine.balancer, machine.sharing = 10e-3);
+        else
+            machine.readying = 50e-3;
         memcpy(machine.items, (int64_t[]){0, machine.total}, 2 * sizeof(int64_t));
         while (machine.steps < steps)
             epoch((double)(steps - machine.steps), 1);

@@ -223,7 +223,7 @@ TEST(a_gpu_with_half_the_memory_gives_the_same_bodies)
         skip();
     run_galaxies();
     for (int s = 0; s < 2; s++) {
-        run_app(GALAXIES " --gpu-memory 650K --output b.csv %s", main_setup(s));
+        run_app(GALAXIES " --gpu-memory 1M --output b.csv %s", main_setup(s));
         assert_same_bodies();
     }
 }

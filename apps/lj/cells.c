@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum { MOST_STEPS_TO_A_LIST = 24, LISTING_STEPS = 3 /* that take as long as a sort and a list */ };
-static const double MARGIN = 1.05; /* for an atom that is faster than any so far */
+static const double MARGIN = 1.08; /* for an atom that is faster than any so far */
 
 struct cells {
     struct layout layout;
