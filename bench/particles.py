@@ -71,7 +71,9 @@ def time_tree(args: argparse.Namespace) -> None:
 def time_melt(args: argparse.Namespace) -> None:
     for atoms in sizes(args, FOUR_MILLION):
         for scheduler in args.schedulers.split(","):
-            report = run(args, scheduler, "lj", f"--atoms={atoms}", steps_for(4e9, atoms, scheduler))
+            report = run(
+                args, scheduler, "lj", f"--atoms={atoms}", steps_for(4e9, atoms, scheduler)
+            )
             if atoms == FOUR_MILLION and scheduler != "cpu":
                 print_goal("", report["rate"]["value"] / 1e9, 2)
 

@@ -7,6 +7,7 @@ else()
   option(YOKE_CUDA "Build for NVIDIA GPUs" OFF)
 endif()
 
+set(cuda_root "")
 if(YOKE_CUDA)
   # Newer cards compile the PTX of the last entry when a kernel is first used.
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
@@ -18,7 +19,9 @@ if(YOKE_CUDA)
   set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
   enable_language(CUDA)
   find_package(CUDAToolkit 12 REQUIRED)
+  cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH cuda_root)
 elseif(NOT CMAKE_CUDA_COMPILER AND EXISTS /dev/nvidiactl)
   message(NOTICE "This machine has an NVIDIA GPU but no CUDA toolkit; to use it, install CUDA 12 "
                  "or 13, delete the build folder and build again.")
 endif()
+set(YOKE_CUDA_ROOT "${cuda_root}" CACHE INTERNAL "")

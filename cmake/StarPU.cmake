@@ -19,12 +19,8 @@ endif()
 
 set(starpu_root "${YOKE_STARPU_ROOT}")
 if(YOKE_STARPU_TARBALL AND NOT starpu_root)
-  set(cuda_root "")
-  if(YOKE_CUDA)
-    cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH cuda_root)
-  endif()
   execute_process(COMMAND ${PROJECT_SOURCE_DIR}/scripts/build-starpu ${YOKE_STARPU_TARBALL}
-                          ${cuda_root}
+                          ${YOKE_CUDA_ROOT}
                   OUTPUT_VARIABLE starpu_root OUTPUT_STRIP_TRAILING_WHITESPACE
                   COMMAND_ERROR_IS_FATAL ANY)
 endif()

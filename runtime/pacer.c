@@ -247,7 +247,7 @@ static yoke_status find_learner(struct pacer *pacer, enum scope scope, const str
     learner->name = recall_name(demand);
     learner->kinds = demand->next.kinds;
     balancer_expect_overhead(learner->balancer,
-                             domain->whole_bytes / BUS_BYTES_PER_SECOND / (demand->effort ?: 1));
+                             domain->whole_bytes / BUS_BYTES_PER_SECOND / demand_effort(demand, 1));
 
     int64_t grains[MOST_DEVICES];
     if (scope == AMONG_DEVICES && recall_loop(domain, &pacer->scopes[scope], demand, grains))
@@ -374,7 +374,7 @@ yoke_status pacer_admit(struct pacer *pacer, const struct demand *demand, int64_
     if (demand->loop && *steps > epoch->room - epoch->steps)
         *steps = epoch->room - epoch->steps;
     epoch->steps += *steps;
-    epoch->effort += (double)*steps * (demand->effort ?: 1);
+    epoch->effort += (double)*steps * demand_effort(demand, 1);
     *tally = &epoch->tally;
     return YOKE_OK;
 }

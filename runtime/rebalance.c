@@ -16,7 +16,7 @@ static bool decide(const yoke_domain *domain, struct learners *learners, struct 
     /* Work that has gone on for a while is expected to go on as long again. */
     outlook.steps = demand->loop ? fmax((double)demand->steps, (double)learner->steps / 8)
                                  : (double)learner->steps;
-    outlook.steps *= demand->effort ?: learner_effort(learner);
+    outlook.steps *= demand_effort(demand, learner_effort(learner));
     outlook.move_seconds = learners->move_seconds;
     outlook.item_seconds =
         fmax(outlook.item_seconds, capacity_grain_bytes(domain) / learners->move_rate);

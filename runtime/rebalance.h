@@ -15,6 +15,11 @@ struct demand {
     double effort;      /**< of each, if the loop states it */
 };
 
+static inline double demand_effort(const struct demand *demand, double otherwise)
+{
+    return demand->effort > 0 ? demand->effort : otherwise;
+}
+
 /** How many of the first tasks tell this kind of work from others. */
 static inline int demand_telling_tasks(const struct demand *demand)
 {

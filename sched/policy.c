@@ -70,11 +70,11 @@ static void enqueue_in_turn(struct queue *queue, struct line *line, struct starp
     struct starpu_task *before = starpu_task_list_back(&line->early);
     while (before && placement_of(before)->turn > placement_of(task)->turn)
         before = before->prev;
-    if (!before)
+    if (!before) {
         starpu_task_list_push_front(&line->early, task);
-    else if (!before->next)
+    } else if (!before->next) {
         starpu_task_list_push_back(&line->early, task);
-    else {
+    } else {
         task->prev = before;
         task->next = before->next;
         before->next->prev = task;

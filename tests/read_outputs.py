@@ -178,7 +178,11 @@ class Outputs(unittest.TestCase):
     def test_vtk_reads_the_galaxies_as_they_move(self):
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         job = ["nbody", "--case=galaxies", "--bodies=4503", "--method=tree", "--dt=0.01"]
-        job += ["--steps=2", "--snapshot-every=1", *(f"--output=g.{e}" for e in ("pvd", "png", "csv"))]
+        job += [
+            "--steps=2",
+            "--snapshot-every=1",
+            *(f"--output=g.{e}" for e in ("pvd", "png", "csv")),
+        ]
         self.run_in(folder, *job, launcher=MPIRUN)
         series = ElementTree.parse(folder / "g.pvd").findall(".//DataSet")
         self.assertEqual([float(entry.get("timestep")) for entry in series], [0, 0.01, 0.02])
@@ -191,7 +195,9 @@ class Outputs(unittest.TestCase):
             self.assertEqual(cloud.GetNumberOfVerts(), 4503)
             places.append(vtk_to_numpy(cloud.GetPoints().GetData()))
         bodies = np.loadtxt(folder / "g.csv", delimiter=",", skiprows=1)
-        mass, velocity = (vtk_to_numpy(cloud.GetPointData().GetArray(a)) for a in ("mass", "velocity"))
+        mass, velocity = (
+            vtk_to_numpy(cloud.GetPointData().GetArray(a)) for a in ("mass", "velocity")
+        )
         np.testing.assert_array_equal(np.column_stack([mass, places[2]]), bodies[:, :4])
         np.testing.assert_allclose((places[2] - places[1]) / 0.01, velocity, atol=1e-11)
         self.assertAlmostEqual(mass.sum(), 1)

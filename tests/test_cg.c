@@ -84,13 +84,16 @@ static void write_system(enum pattern pattern, int rows, double scale)
 static void assert_solved(const json_t *report, int rows)
 {
     FILE *file = fopen("x.mtx", "re");
+    assert_non_null(file);
     char line[64];
     double squares = 0;
     assert_string_equal(fgets(line, sizeof line, file),
                         "%%MatrixMarket matrix array real general\n");
-    assert_int_equal(strtol(fgets(line, sizeof line, file), nullptr, 10), rows);
+    assert_non_null(fgets(line, sizeof line, file));
+    assert_int_equal(strtol(line, nullptr, 10), rows);
     for (int row = 0; row < rows; row++) {
-        ASSERT_NEAR(strtod(fgets(line, sizeof line, file), nullptr), solution(row), 1e-7);
+        assert_non_null(fgets(line, sizeof line, file));
+        ASSERT_NEAR(strtod(line, nullptr), solution(row), 1e-7);
         squares += solution(row) * solution(row);
     }
     assert_null(fgets(line, sizeof line, file));

@@ -49,6 +49,8 @@ TEST(the_deepest_tree_of_the_most_taxa_is_scaled)
     enum { TAXA = 10000 };
     FILE *alignment = fopen("in", "we");
     FILE *tree = fopen("tree", "we");
+    assert_non_null(alignment);
+    assert_non_null(tree);
     for (int t = 1; t < TAXA; t++)
         fputc('(', tree);
     for (int t = 0; t < TAXA; t++) {
@@ -155,7 +157,8 @@ TEST(the_reference_likelihoods_match)
     char line[1024];
     snprintf(line, sizeof line, "%s/expected.tsv", folder);
     FILE *table = fopen(line, "re");
-    assert_true(table && fgets(line, sizeof line, table));
+    assert_non_null(table);
+    assert_non_null(fgets(line, sizeof line, table));
     int rows = 0;
     for (; fgets(line, sizeof line, table); rows++) {
         const char *f[18];

@@ -32,6 +32,7 @@ static void start(yoke_options options, int taxa, int sites, const char *command
 {
     finish(nullptr);
     FILE *file = fopen("in.nex", "we");
+    assert_non_null(file);
     uint64_t seed = 3;
     fprintf(file, "#NEXUS\nbegin data; dimensions ntax=%d nchar=%d; matrix\n", taxa, sites);
     for (int t = 0; t < taxa; t++) {

@@ -163,6 +163,7 @@ static void burden(const yoke_call *call)
 static double first_teams_share(const yoke_codelet *codelet, int slow, int64_t iterations)
 {
     char *folder = realpath(".", nullptr);
+    assert_non_null(folder);
     setenv("XDG_CACHE_HOME", folder, 1);
     free(folder);
     const bool gpu = codelet->cuda;

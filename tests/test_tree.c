@@ -79,7 +79,7 @@ static void scatter(uint64_t seed, int wanted, bool flat)
         const double *clump = clumps[random_between(&seed, 0, flat ? 0 : COUNT_OF(clumps) - 1)];
         bodies[i][MASS] = i % 7 == 3 ? 0 : 0.5 + random_fraction(&seed);
         for (int k = 0; k < 3; k++) {
-            const double offset = random_fraction(&seed) - random_fraction(&seed);
+            const double offset = random_fraction(&seed) + random_fraction(&seed) - 1;
             bodies[i][POSITION + k] = flat && k == 2 ? 0 : clump[k] + pow(100, -clump[3]) * offset;
         }
     }
@@ -134,8 +134,8 @@ TEST(far_outliers_and_coincident_bodies_cost_nothing)
     for (int i = 1; i < 10; i++)
         bodies[1 + 3 * i][POSITION + i % 3] = pow(-10, i);
     assert_accurate(99, 1e-3);
-    for (softening = 0; softening < 0.02;
-         softening += 0.01) { /* NOLINT(clang-analyzer-security.FloatLoopCounter) */
+    for (int soft = 0; soft < 2; soft++) {
+        softening = 0.01 * soft;
         const char *job = "nbody in.csv --steps 0 --softening";
         const double direct = result_of(run_app("%s %g", job, softening), "energy_initial");
         ASSERT_NEAR(result_of(run_app("%s %g --method tree %s", job, softening, main_setup(0)),

@@ -167,8 +167,8 @@ void guard_stop(bool succeeded)
     FILE *held = succeeded ? fdopen(held_back, "r") : nullptr;
     if (!held)
         return;
-    rewind(held);
-    for (char line[4096]; fgets(line, sizeof line, held);)
+    const bool rewound = fseek(held, 0, SEEK_SET) == 0;
+    for (char line[4096]; rewound && fgets(line, sizeof line, held);)
         if (strncmp(line, "[starpu]", 8) != 0)
             put(line);
     fclose(held);

@@ -86,13 +86,14 @@ static void sweep(const struct output *output)
     memcpy(folder, output->temporary, sizeof folder);
     const char *name = strrchr(output->temporary, '/') + 1;
     DIR *listing = opendir(dirname(folder));
-    for (const struct dirent *entry = nullptr; listing && (entry = readdir(listing));) {
+    const int within = listing ? dirfd(listing) : -1;
+    for (const struct dirent *entry = nullptr; within >= 0 && (entry = readdir(listing));) {
         if (strlen(entry->d_name) != strlen(name) ||
             strncmp(entry->d_name, name, strlen(name) - strlen(UNIQUE)) != 0)
             continue;
-        const int file = openat(dirfd(listing), entry->d_name, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
+        const int file = openat(within, entry->d_name, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
         if (file >= 0 && flock(file, LOCK_EX | LOCK_NB) == 0)
-            unlinkat(dirfd(listing), entry->d_name, 0);
+            unlinkat(within, entry->d_name, 0);
         if (file >= 0)
             close(file);
     }

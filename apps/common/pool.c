@@ -39,11 +39,11 @@ void *pool_grow(struct pool *pool, void *items, size_t wanted, size_t size)
     if (wanted * size <= block->room)
         return items;
     const size_t room = (wanted + wanted / 2) * size;
-    block = realloc(block, sizeof *block + room);
-    if (!block)
+    struct pool_block *larger = realloc(block, sizeof *block + room);
+    if (!larger)
         return nullptr;
-    memset(block->bytes + block->room, 0, room - block->room);
-    return enlist(block, room);
+    memset(larger->bytes + larger->room, 0, room - larger->room);
+    return enlist(larger, room);
 }
 
 char *pool_format(struct pool *pool, const char *format, ...)

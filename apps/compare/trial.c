@@ -171,8 +171,9 @@ void trial_clean(const struct comparison *comparison)
     DIR *listing = comparison->folder[0] ? opendir(comparison->folder) : nullptr;
     if (!listing)
         return;
-    for (const struct dirent *entry = nullptr; (entry = readdir(listing));)
-        unlinkat(dirfd(listing), entry->d_name, 0);
+    const int within = dirfd(listing);
+    for (const struct dirent *entry = nullptr; within >= 0 && (entry = readdir(listing));)
+        unlinkat(within, entry->d_name, 0);
     closedir(listing);
     rmdir(comparison->folder);
 }

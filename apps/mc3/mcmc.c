@@ -208,7 +208,7 @@ static yoke_status collect_samples(struct mcmc *mcmc)
         length += size;
         mcmc->text[length] = '\0';
     }
-    rewind(sampler->base.samples);
+    YOKE_REQUIRE(fseek(sampler->base.samples, 0, SEEK_SET) == 0, YOKE_ERR_RUN, "out of memory");
     return leads() ? record_add(&mcmc->record, mcmc->text) : YOKE_OK;
 }
 

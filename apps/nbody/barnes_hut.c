@@ -11,7 +11,7 @@ static yoke_status create_whole(struct barnes_hut *method, yoke_runtime *runtime
 {
     struct system *system = method->system;
     const int64_t items = system->items;
-    const size_t bodies = TREE_ITEM * 4 * system->gravity->real_size;
+    const size_t bodies = system->gravity->real_size * 4 * TREE_ITEM;
     const struct {
         yoke_array **array;
         size_t size;

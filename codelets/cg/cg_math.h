@@ -56,7 +56,8 @@ HOST_DEVICE struct plan step_plan(const struct cg_args *args, const struct cg_st
                                   double pq)
 {
     struct plan plan = plain_plan(args);
-    plan.active = goes_on(state, args) && !(args->definite && pq <= 0);
+    const bool indefinite = args->definite && pq <= 0;
+    plan.active = goes_on(state, args) && !indefinite;
     plan.alpha = state->rz / pq;
     plan.once[0] = plan.active ? 0 : goes_on(state, args) ? -1 : state->rr;
     plan.once[1] = plan.active ? 0 : state->rz;

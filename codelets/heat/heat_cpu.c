@@ -66,7 +66,7 @@ HOST_DEVICE void update_vector(const struct heat_args *args, const struct row *r
 {
     const real *in = row->in + x;
     if (stream)
-        __builtin_prefetch(in + row->above + PREFETCH_BYTES / sizeof(real), 0, 2);
+        __builtin_prefetch((const char *)(in + row->above) + PREFETCH_BYTES, 0, 2);
     const lanes centre = lanes_load(in);
     lanes west = lanes_load(in - 1);
     lanes east = lanes_load(in + 1);

@@ -18,7 +18,8 @@ enum { ELSEWHERE = -1, ROWS = 9 };
 #define RAISE(most, value)                                                                         \
     for (__typeof__(*(most)) seen = __atomic_load_n(most, __ATOMIC_RELAXED);                       \
          seen < (value) && !__atomic_compare_exchange_n(most, &seen, value, true,                  \
-                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED);)
+                                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED);) {    \
+    }
 #endif
 
 HOST_DEVICE uint32_t bits_of(float value)

@@ -65,7 +65,7 @@ HOST_DEVICE void window_fill(const layers &layers, const brick &brick, window_ta
         const int32_t first = table.starts[p];
         const int32_t count = table.starts[p + 1] - first;
         // Several loads are in flight at once.
-        enum { AHEAD = 3 };
+        constexpr int AHEAD = 3;
         for (int32_t i = thread % GANG; i < count; i += AHEAD * GANG) {
             atom_place places[AHEAD];
             UNROLLED for (int a = 0; a < AHEAD; a++) places[a] =

@@ -34,7 +34,7 @@ static __device__ void prepare(stretch &stretch, const pruning_plan *plan, int f
 {
     const int abreast = (int)threadIdx.x % ABREAST;
     const int edge = (int)threadIdx.x / ABREAST % EDGES;
-    const int index = (int)threadIdx.x / (ABREAST * EDGES);
+    const int index = (int)threadIdx.x / ABREAST / EDGES;
     if (index >= STRETCH || first + index >= plan->count)
         return;
     const pruning_step *step = &plan->steps[first + index];

@@ -34,17 +34,18 @@ static inline int64_t most_leaves(int64_t items)
     return items * TREE_ITEM / BODIES_TO_A_LEAF + 1;
 }
 
-static inline void *carve(char *scratch, size_t *used, size_t bytes)
+static inline void *carve(uintptr_t scratch, size_t *used, size_t bytes)
 {
     const size_t start = *used;
     *used += (bytes + 255) / 256 * 256;
-    return scratch ? scratch + start : nullptr;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): it may be only counting */
+    return (void *)(scratch + start);
 }
 
-/** Returns the bytes used. `scratch` may be nullptr. The boxes are not needed until the sort is
+/** Returns the bytes used. `scratch` may be 0. The boxes are not needed until the sort is
  * done.
  */
-static inline size_t lay_out_scratch(struct growth *growth, int64_t items, char *scratch)
+static inline size_t lay_out_scratch(struct growth *growth, int64_t items, uintptr_t scratch)
 {
     const size_t bodies = (size_t)items * TREE_ITEM;
     const size_t leaves = (size_t)most_leaves(items);
@@ -78,7 +79,7 @@ static inline struct growth growth_of(const yoke_call *call)
     growth.samples = (int32_t)views[TREE_SAMPLE].count;
     growth.most_leaves = (int32_t)most_leaves(call->count);
     growth.sorting.count = (int32_t)args->bodies;
-    lay_out_scratch(&growth, call->count, (char *)views[TREE_SCRATCH].data);
+    lay_out_scratch(&growth, call->count, (uintptr_t)views[TREE_SCRATCH].data);
     return growth;
 }
 

@@ -11,7 +11,7 @@
 
 /* The even part of the frame, in radii that hold nine tenths of the bodies. A power of two would
  * put the scout that gave the radius on a border between cells. */
-enum { FRAME_RADII = 61 };
+constexpr double FRAME_RADII = 61;
 
 HOST_DEVICE int scout_count(const struct growth *growth)
 {
@@ -48,7 +48,7 @@ HOST_DEVICE void offer_quantile(const double values[], int count, int scout, int
 /** If nearly all the scouts coincide, they tell nothing of the others' spread. */
 HOST_DEVICE double frame_scale(double radius)
 {
-    return 1 / (radius > 0x1p-200 ? FRAME_RADII * radius : GRAVITY_EXTENT);
+    return 1 / (radius > 0x1p-200 ? FRAME_RADII * radius : (double)GRAVITY_EXTENT);
 }
 
 /* Half of the values are for the even part. Beyond it, 64 doublings of distance share the rest. */

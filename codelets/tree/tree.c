@@ -10,7 +10,7 @@ static size_t cell_bytes(int64_t items)
 static size_t scratch_bytes(int64_t items)
 {
     struct growth growth;
-    return (lay_out_scratch(&growth, items, nullptr) / (size_t)items / 64 + 1) * 64;
+    return (lay_out_scratch(&growth, items, 0) / (size_t)items / 64 + 1) * 64;
 }
 
 /* Unused cells keep what they held. A moment comes from differences of rounded centres. */

@@ -9,8 +9,8 @@ enum {
     RESIDENT = sizeof(fast) == sizeof(double) ? 4 : 6, // blocks on a multiprocessor
     // A level of the tree has no more pairs waiting than a warp can open at once.
     STACK = WARP * TREE_DEPTH,
-    COUNTER_BYTES = 256,
-    MOST_BLOCKS = (YOKE_SCRATCH_BYTES - COUNTER_BYTES) / (sizeof(int32_t) * STACK * WARPS)
+    COUNTER_WORDS = 64,
+    MOST_BLOCKS = (YOKE_SCRATCH_BYTES / sizeof(int32_t) - COUNTER_WORDS) / STACK / WARPS
 };
 
 struct workspace {
@@ -175,7 +175,7 @@ template <bool POTENTIAL_TOO> static void launch(const yoke_call *call)
     const int64_t blocks = clamp(divide_up(call->count, WARPS), 1, clamp(resident, 1, MOST_BLOCKS));
     cudaMemsetAsync(taken, 0, sizeof *taken, stream_of(call));
     walk_items<POTENTIAL_TOO><<<(unsigned)blocks, WARPS * WARP, 0, stream_of(call)>>>(
-        walk_of(call), taken, taken + COUNTER_BYTES / sizeof *taken);
+        walk_of(call), taken, taken + COUNTER_WORDS);
 }
 
 CUDA_KERNEL(walk_step)

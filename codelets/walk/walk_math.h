@@ -149,7 +149,11 @@ HOST_DEVICE void pull_cell(struct targets *targets, const struct far *far, struc
     lanes d[3];
     const lanes r2 = gravity_separate(targets, &far->centre, law, d);
     const bool exact = RSQRT_BITS >= (sizeof(fast) == sizeof(double) ? 52 : 22);
-    const lanes y = exact ? (lanes)lanes_rsqrt(r2) : gravity_strength(r2, 1) * r2;
+    lanes y;
+    if (exact)
+        y = lanes_rsqrt(r2);
+    else
+        y = gravity_strength(r2, 1) * r2;
     const lanes y2 = y * y;
     const lanes y3 = y * y2;
     const fast *t = far->moments;

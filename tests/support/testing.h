@@ -38,6 +38,13 @@ void testing_begin(int argc, char **argv);
         unreachable();                                                                             \
     } while (0)
 
+#undef assert_non_null
+#define assert_non_null(pointer)                                                                   \
+    do {                                                                                           \
+        if (!(pointer))                                                                            \
+            FAIL("%s is null", #pointer);                                                          \
+    } while (0)
+
 #define ASSERT_OK(call)                                                                            \
     do {                                                                                           \
         if ((call) != YOKE_OK)                                                                     \
