@@ -185,7 +185,7 @@ static void serve_own(const struct request *request)
             continue;
         const struct range skipped = {domain->cut[part].first,
                                       items.first - domain->cut[part].first + domain->spec.halo};
-        if (domain->tiled)
+        if (domain->tiled && !array->store.parts[part].pinned)
             transfer_with_host(
                 domain->runtime, array->store.parts[part].data,
                 (size_t)array_bytes(array, skipped).count, host_end(request, items).host,

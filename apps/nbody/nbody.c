@@ -133,6 +133,7 @@ static yoke_status check_options(struct run *run, struct nbody *nbody)
     struct simulation *simulation = &nbody->simulation;
     YOKE_REQUIRE(simulation->theta < 0 || simulation->method == TREE, YOKE_ERR_INPUT,
                  "--theta is for --method tree");
+    simulation->kept = nbody->output || nbody->picture;
     simulation->theta = simulation->theta < 0 ? DEFAULT_THETA : simulation->theta;
     YOKE_REQUIRE(
         !simulation->snapshots || simulation->steps / simulation->snapshot_every <= MOST_SNAPSHOTS,

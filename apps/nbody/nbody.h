@@ -22,6 +22,7 @@ struct simulation {
     int method;
     const char *snapshots; /**< or nullptr */
     int64_t snapshot_every;
+    bool kept; /**< the bodies are wanted back at the end */
 };
 
 /** What a file holds besides its bodies. */

@@ -204,8 +204,11 @@ static yoke_status run_course(struct course *course)
         YOKE_TRY(kick_half(course, 0));
     }
     YOKE_TRY(sum_energy(system, course->energies[1]));
-    YOKE_TRY(system_download(system));
-    YOKE_TRY(report_energies(course));
+    /* If the energy is not finite, bringing the bodies back names the one at fault. */
+    const yoke_status energies = report_energies(course);
+    if (system->simulation->kept || energies != YOKE_OK)
+        YOKE_TRY(system_download(system));
+    YOKE_TRY(energies);
     return course->by_tree ? barnes_hut_report(&course->tree, run) : YOKE_OK;
 }
 
