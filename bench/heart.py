@@ -6,7 +6,7 @@
     bench/heart.py sheet TP06.cellml      against Myokit's OpenCL simulation, in double precision
     bench/heart.py cable TP06.cellml      the velocity, against Myokit's
 
-The last two need `pip install myokit==1.39.2`, and the epicardial ten Tusscher model of 2006 from
+The last two need `pip install myokit`, and the epicardial ten Tusscher model of 2006 from
 the CellML repository. Both programs use Rush-Larsen steps. bench/split.py checks the promises of
 the split.
 """

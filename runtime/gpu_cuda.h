@@ -93,7 +93,7 @@ void gpu_launch_copies(const struct copies *copies, cudaStream_t stream);
  * the latency of `launches`. */
 void gpu_launch_stamp(unsigned long long stamps[2], double factor, cudaStream_t stream);
 void gpu_launch_stretch(const unsigned long long stamps[2], double factor, int launches,
-                        cudaStream_t stream);
+                        double waited, cudaStream_t stream);
 
 #ifdef __cplusplus
 }

@@ -56,11 +56,13 @@ static __global__ void stamp_time(unsigned long long *stamp, double factor)
     *stamp = nanoseconds();
 }
 
-// Between the two stamps lies the time from one launch to the next. A slower GPU's is no longer.
-static __global__ void stretch(const unsigned long long stamps[2], double factor, int launches)
+// Between the two stamps lies the time from one launch to the next. A slower GPU's is no longer,
+// and nor are the seconds that its host codelets have `waited` for letters.
+static __global__ void stretch(const unsigned long long stamps[2], double factor, int launches,
+                               double waited)
 {
-    const double length =
-        fmax(0.0, (double)(nanoseconds() - stamps[1]) - (double)(stamps[1] - stamps[0]) * launches);
+    const double length = fmax(0.0, (double)(nanoseconds() - stamps[1]) -
+                                        (double)(stamps[1] - stamps[0]) * launches - 1e9 * waited);
     wait_until(nanoseconds() + (unsigned long long)(length * (factor - 1)) - lead(factor));
 }
 
@@ -105,7 +107,7 @@ void gpu_launch_stamp(unsigned long long stamps[2], double factor, cudaStream_t 
 }
 
 void gpu_launch_stretch(const unsigned long long stamps[2], double factor, int launches,
-                        cudaStream_t stream)
+                        double waited, cudaStream_t stream)
 {
-    stretch<<<1, 1, 0, stream>>>(stamps, factor, launches);
+    stretch<<<1, 1, 0, stream>>>(stamps, factor, launches, waited);
 }

@@ -1,5 +1,6 @@
 /* Launching a job's operations on a GPU, as a CUDA graph when they repeat often enough. */
 #include "runtime/gpu_cuda.h"
+#include "runtime/mail.h"
 #include "runtime/runtime.h"
 
 #include <starpu_cuda.h>
@@ -145,6 +146,7 @@ yoke_status gpu_run(struct gpu *gpu, const struct program *program, double *star
 
     if (program->timed)
         YOKE_TRY(gpu_mark(gpu, stream));
+    const double waited = mail_waited();
     if (program->stretch > 1)
         gpu_launch_stamp(gpu->stamps, program->stretch, stream);
     for (; graph && left >= per_graph; left -= per_graph)
@@ -153,7 +155,8 @@ yoke_status gpu_run(struct gpu *gpu, const struct program *program, double *star
              : host ? gpu_run_with_host(gpu, program, stream)
                     : launch_passes(gpu, program, left, stream));
     if (program->stretch > 1)
-        gpu_launch_stretch(gpu->stamps, program->stretch, extra_launches(program), stream);
+        gpu_launch_stretch(gpu->stamps, program->stretch, extra_launches(program),
+                           mail_waited() - waited, stream);
     CUDA_TRY(cudaGetLastError());
     return program->timed ? gpu_mark(gpu, stream) : YOKE_OK;
 }

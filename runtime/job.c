@@ -148,11 +148,12 @@ void job_run(void *buffers[], void *argument)
                                     job->iteration >= device->slow_from ? device->info.slowdown : 1,
                                     runtime->options.trace,
                                     job->trip};
+    const double waited = mail_waited();
     if (worker->team)
         team_run(worker->team, &program);
     else if (gpu_run(worker->gpu, &program, &job->start) != YOKE_OK)
         runtime_fail(runtime, "%s: %s", device->info.name, yoke_error());
-    job->start += mail_waited();
+    job->start += mail_waited() - waited;
 }
 
 /* Returns the items that the job computed. */

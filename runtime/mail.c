@@ -155,7 +155,5 @@ bool yoke_receive(yoke_runtime *runtime, int64_t tag, void *data, size_t bytes, 
 
 double mail_waited(void)
 {
-    const double seconds = waited;
-    waited = 0;
-    return seconds;
+    return waited;
 }

@@ -7,7 +7,7 @@
 yoke_status mail_open(yoke_runtime *runtime);
 void mail_close(yoke_runtime *runtime);
 
-/** The seconds that this thread has spent waiting for letters since it last asked. */
+/** The seconds that this thread has spent waiting for letters, in all. */
 double mail_waited(void);
 
 #endif

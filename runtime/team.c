@@ -2,6 +2,7 @@
 
 #include "partition/ruler.h"
 #include "runtime/gpu.h"
+#include "runtime/mail.h"
 #include "sched/policy.h"
 
 #include <omp.h>
@@ -280,9 +281,15 @@ static bool is_threaded(const struct program *program)
     return false;
 }
 
+/* Waiting for a letter is not work. If it were stretched, each wait would cause a longer one. */
+static double working_clock(void)
+{
+    return clock_seconds() - mail_waited();
+}
+
 void team_run(struct team *team, const struct program *program)
 {
-    const double start = program->stretch > 1 ? clock_seconds() : 0;
+    const double start = program->stretch > 1 ? working_clock() : 0;
     if (is_threaded(program))
         for (int64_t i = 0; i < program->loops * program->count; i++)
             run_in_one_region(team, &(struct program){.ops = &program->ops[i % program->count],
@@ -292,8 +299,8 @@ void team_run(struct team *team, const struct program *program)
         run_in_one_region(team, program);
 
     if (program->stretch > 1) {
-        const double until = start + (clock_seconds() - start) * program->stretch;
-        while (clock_seconds() < until)
+        const double until = start + (working_clock() - start) * program->stretch;
+        while (working_clock() < until)
             pause_briefly();
     }
 }

@@ -12,7 +12,6 @@ if(YOKE_SANITIZE)
        LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt:print_suppressions=0)
 endif()
 
-
 add_library(test_support STATIC support/atoms.c support/command.c support/testing.c)
 target_link_libraries(test_support PUBLIC yoke yoke_settings PkgConfig::CMOCKA PkgConfig::JANSSON)
 
@@ -22,6 +21,9 @@ target_link_libraries(test_codelets PUBLIC yoke yoke_settings)
 
 add_executable(faulty support/faulty.c ../apps/common/guard.c)
 target_link_libraries(faulty PRIVATE test_codelets)
+
+add_library(restless MODULE support/restless.c)
+target_link_libraries(restless PRIVATE yoke yoke_settings)
 
 add_library(old_driver SHARED support/old_driver.c)
 set_target_properties(old_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1
@@ -36,6 +38,11 @@ endif()
 
 function(add_run name)
   add_test(NAME ${name} COMMAND ${ARGN})
+  # Looking for networks and cards is half of the time that mpirun takes to start.
+  list(APPEND test_environment OMPI_MCA_pml=ob1)
+  if(NOT name MATCHES "gpu$")
+    list(APPEND test_environment HWLOC_PLUGINS_PATH=/nonexistent)
+  endif()
   set_tests_properties(${name} PROPERTIES
     SKIP_RETURN_CODE 77 TIMEOUT 600 RUN_SERIAL ON ENVIRONMENT "${test_environment}")
 endfunction()
@@ -84,6 +91,12 @@ add_test_program(cells RUNS cpu gpu)
 add_test_program(cardiac RUNS cpu gpu QUICK every_scheduler refused LINKS yoke_apps)
 add_test_program(calcium RUNS cpu gpu QUICK every_scheduler refused)
 add_test_program(files RUNS cpu)
+add_test_program(parsers RUNS cpu SOURCES fuzz/targets.c LINKS yoke_apps)
+target_compile_definitions(test_parsers PRIVATE CASES="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/cases")
+# scripts/fuzz builds this one, with Clang.
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.c fuzz/targets.c)
+target_link_libraries(fuzzer PRIVATE yoke_apps)
+target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 add_test_program(ranks RUNS cpu gpu)
 add_test_program(gpus RUNS gpu)
 add_test_program(checkpoint RUNS cpu gpu)

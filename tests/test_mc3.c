@@ -78,6 +78,16 @@ TEST(chains_swap_alike_across_devices_and_ranks)
     }
 }
 
+/* If waits were stretched too, each would be longer than the last, and the run would never end. */
+TEST(slowed_devices_still_swap)
+{
+    run_app(JOB " --ngen 100 --nruns 1 --output a --sched cpu");
+    run_ranks(2, JOB " --ngen 100 --nruns 1 --output b %s",
+              testing_gpu ? "--sched gpu --slow gpu0=4 --slow gpu1=4"
+                          : "--sched cpu --slow cpu0=4 --slow cpu1=4");
+    assert_int_equal(shell("cmp a.p b.p && cmp a.t b.t"), 0);
+}
+
 TEST(every_scheduler_gives_the_same_samples)
 {
     run_app(JOB " --ngen 40 --output a --sched cpu");
@@ -241,7 +251,8 @@ TEST(summaries_of_given_samples_are_as_worked_by_hand)
 
 #define CASE(name) cmocka_unit_test_setup(name, begin)
 
-TEST_MAIN(CASE(a_seed_gives_the_same_samples_on_any_devices_and_ranks),
+TEST_MAIN(CASE(slowed_devices_still_swap),
+          CASE(a_seed_gives_the_same_samples_on_any_devices_and_ranks),
           CASE(devices_can_take_whole_runs_and_ranks_patterns),
           CASE(chains_swap_alike_across_devices_and_ranks),
           CASE(every_scheduler_gives_the_same_samples),

@@ -215,15 +215,23 @@ static void begin_pass(struct reader *reader, struct csv_parser *parser, char se
     csv_set_realloc_func(parser, grow_field);
 }
 
-static yoke_status find_header(struct reader *reader, const char *path, const char *text,
-                               size_t size)
+/* Columns that are aligned with spaces may have tabs among them. */
+static bool parse_block(struct reader *reader, struct csv_parser *parser, char *text, size_t size)
+{
+    for (size_t i = 0; reader->separator == ' ' && i < size; i++)
+        if (text[i] == '\t')
+            text[i] = ' ';
+    return csv_parse(parser, text, size, on_field, on_row, reader) == size;
+}
+
+static yoke_status find_header(struct reader *reader, const char *path, char *text, size_t size)
 {
     const struct table_spec *spec = reader->spec;
     for (const char *separator = ",;\t| "; *separator && reader->header.found < spec->count;
          separator++) {
         struct csv_parser parser;
         begin_pass(reader, &parser, *separator, true);
-        if (csv_parse(&parser, text, size, on_field, on_row, reader) == size)
+        if (parse_block(reader, &parser, text, size))
             csv_fini(&parser, on_field, on_row, reader);
         csv_free(&parser);
     }
@@ -259,7 +267,7 @@ static yoke_status read_file(struct reader *reader, const char *path, FILE *file
     bool closed = true;
     for (; size > 0 && closed && reader->status == YOKE_OK;
          size = fread(block, 1, BLOCK_BYTES, file))
-        closed = csv_parse(&parser, block, size, on_field, on_row, reader) == size;
+        closed = parse_block(reader, &parser, block, size);
     const int error = ferror(file) ? errno : 0;
     /* An open quotation would otherwise take in the rest of the file without a word. */
     csv_set_opts(&parser, PARSER_OPTIONS | CSV_STRICT | CSV_STRICT_FINI);

@@ -6,13 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_BYTES = 8 << 20 };
+/* The fuzzer's is tiny, so that short inputs cross blocks. */
+#ifndef TEXT_BLOCK_BYTES
+#define TEXT_BLOCK_BYTES (8 << 20)
+#endif
+enum { BLOCK_BYTES = TEXT_BLOCK_BYTES };
 
 yoke_status text_open(struct text *text, const char *path, size_t longest)
 {
     *text = (struct text){.path = path, .longest = longest, .file = gzopen(path, "rbe")};
     YOKE_REQUIRE(text->file, YOKE_ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
-    gzbuffer(text->file, 1 << 17);
+    gzbuffer(text->file, BLOCK_BYTES / 64 + 64);
     return YOKE_OK;
 }
 
