@@ -51,6 +51,9 @@ static void set_variables(struct engine *engine, const yoke_runtime *runtime)
     set_variable(engine, "STARPU_NWORKER_PER_CUDA", "1");
     set_variable(engine, "STARPU_USE_NUMA", "0");
     set_variable(engine, "STARPU_MPI_NOBIND", "1");
+    /* StarPU scans the PCI bus to find where GPUs are, which is a third of a start without them. */
+    if (runtime->device_count == runtime->team_count && !getenv("HWLOC_COMPONENTS"))
+        set_variable(engine, "HWLOC_COMPONENTS", "-linux:pci,-linux:io,-pci");
     if (runtime->scheduler.starpu)
         reset_heteroprio(engine);
     else
