@@ -338,6 +338,9 @@ static void note_core(const yoke_call *call)
 
 TEST(each_thread_has_a_core_of_its_own_and_an_idle_gpu_lends_its_drivers)
 {
+#if __has_feature(thread_sanitizer)
+    skip(); /* It has a thread of its own. */
+#endif
     enum { ITEMS = 4096 };
     static const yoke_codelet noter = {"noter", note_core, .access = {YOKE_WRITE}};
     static uint64_t cores[ITEMS];
