@@ -33,6 +33,7 @@ yoke_status scanner_open(struct scanner *scanner, struct pool *pool, const char 
     if (status == YOKE_OK)
         status = read_all(scanner, &file);
     text_close(&file);
+    YOKE_REQUIRE(status != YOKE_ERR_MEMORY, status, "%s does not fit in memory", path);
     return status;
 }
 
