@@ -319,6 +319,7 @@ typedef struct {
      * with the same codelet are learned as one, and `more` then counts in iterations of this cost.
      */
     double effort;
+    int steps; /**< in an iteration, as `progress` and `slow` count them; 0 means 1 */
 } yoke_loop;
 
 /** Submit the iterations of a loop, balanced as a whole, and batched when one device has them all.

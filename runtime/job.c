@@ -22,7 +22,7 @@ struct job {
     yoke_runtime *runtime;
     struct tally *tally;
     const char *name;
-    int64_t iteration;
+    int64_t step;
     int64_t loops;
     struct trip trip;
     double start, effort;
@@ -145,7 +145,7 @@ void job_run(void *buffers[], void *argument)
     const struct program program = {job->ops,
                                     job->op_count,
                                     job->loops,
-                                    job->iteration >= device->slow_from ? device->info.slowdown : 1,
+                                    job->step >= device->slow_from ? device->info.slowdown : 1,
                                     runtime->options.trace,
                                     job->trip};
     const double waited = mail_waited();
@@ -251,7 +251,7 @@ static struct starpu_task *make_task(yoke_runtime *runtime, int64_t loops)
                         .runtime = runtime,
                         .tally = spec->tally,
                         .name = name_of(draft),
-                        .iteration = runtime->iterations,
+                        .step = runtime->steps,
                         .loops = loops,
                         .trip = draft->trip,
                         .op_count = draft->op_count};

@@ -51,8 +51,8 @@ static yoke_status check(struct repeat *repeat)
     const yoke_loop *loop = repeat->loop;
     YOKE_REQUIRE(loop->tasks && loop->task_count >= 1 && loop->task_count <= MOST_TASKS,
                  YOKE_ERR_INPUT, "a loop has from 1 to %d tasks", MOST_TASKS);
-    YOKE_REQUIRE(loop->iterations >= 0 && loop->stop_every >= 0, YOKE_ERR_INPUT,
-                 "a loop's `iterations` and `stop_every` cannot be negative");
+    YOKE_REQUIRE(loop->iterations >= 0 && loop->stop_every >= 0 && loop->steps >= 0, YOKE_ERR_INPUT,
+                 "a loop's `iterations`, `stop_every` and `steps` cannot be negative");
     YOKE_REQUIRE(loop->effort == 0 || (isnormal(loop->effort) && loop->effort > 0), YOKE_ERR_INPUT,
                  "a loop's `effort` must be positive and finite, or 0");
     for (const yoke_task *task = loop->tasks; task < loop->tasks + loop->task_count; task++) {
@@ -109,6 +109,11 @@ static void swap_arrays(const yoke_loop *loop)
         }
 }
 
+static int64_t steps_in(const struct repeat *repeat, int64_t iterations)
+{
+    return iterations * (repeat->loop->steps ?: 1);
+}
+
 /* One job that runs `iterations` iterations `times` over. */
 static void submit_batch(struct repeat *repeat, int iterations, int64_t times, struct tally *tally)
 {
@@ -124,7 +129,7 @@ static void submit_batch(struct repeat *repeat, int iterations, int64_t times, s
         swap_arrays(repeat->loop);
     }
     job_submit(repeat->runtime, times);
-    repeat->runtime->iterations += iterations * times;
+    repeat->runtime->steps += steps_in(repeat, iterations * times);
 }
 
 /* Every core may be spinning, and a thread that wakes beside one waits out its time slice. A team
@@ -172,7 +177,7 @@ static yoke_status submit_iterations(struct repeat *repeat, int64_t *count)
                 YOKE_TRY(yoke_submit(&loop->tasks[t]));
         }
         swap_arrays(loop);
-        repeat->runtime->iterations++;
+        repeat->runtime->steps += steps_in(repeat, 1);
     }
     return runtime_status(repeat->runtime);
 }
@@ -182,8 +187,8 @@ static void report_progress(const struct repeat *repeat)
     const yoke_options *options = &repeat->runtime->options;
     const int64_t backlog = repeat->domain ? pacer_backlog(repeat->domain->pacer) : 0;
     if (options->progress && repeat->done > backlog)
-        options->progress(options->progress_context, repeat->done - backlog,
-                          repeat->loop->iterations);
+        options->progress(options->progress_context, steps_in(repeat, repeat->done - backlog),
+                          steps_in(repeat, repeat->loop->iterations));
 }
 
 /* Submit as many iterations as the pacer admits, and see whether the loop ends there. */

@@ -105,8 +105,8 @@ struct yoke_runtime {
     struct staging {
         starpu_data_handle_t buffers[STAGING_BUFFERS];
         int next;
-    } staging[2];       /**< the second is for what comes from other ranks */
-    int64_t iterations; /**< of all loops so far */
+    } staging[2];  /**< the second is for what comes from other ranks */
+    int64_t steps; /**< of all loops so far */
     int64_t moves, cuts;
     double first_submit;
     double moving_seconds;

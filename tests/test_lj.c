@@ -273,6 +273,17 @@ TEST(a_runaway_atom_is_named_on_any_device)
 #define MELT                                                                                       \
     "lj --atoms 499 --thermostat langevin --temperature 1 --thermo-every 8 --frame-every 10"
 
+TEST(a_slowdown_and_progress_count_steps_whatever_a_list_serves)
+{
+    const json_t *report = run_app("lj --atoms 4000 --steps 40 --gpus 0 --cpu-teams 2 "
+                                   "--split cpu0=0.5,cpu1=0.5 --slow cpu1=40@20");
+    assert_true(device_value(report, 1, "busy_seconds") >
+                4 * device_value(report, 0, "busy_seconds"));
+    const json_t *marks = json_object_get(report, "progress");
+    const json_t *last = json_array_get(marks, json_array_size(marks) - 1);
+    assert_in_range(json_number_value(json_array_get(last, 0)), 15, 40);
+}
+
 TEST(a_resumed_run_has_the_same_records)
 {
     double tables[2][5][6];
@@ -377,7 +388,8 @@ TEST(bad_files_and_options_are_refused)
     }
 }
 
-TEST_MAIN(cmocka_unit_test(odd_boxes_follow_the_model_by_both_methods),
+TEST_MAIN(cmocka_unit_test(a_slowdown_and_progress_count_steps_whatever_a_list_serves),
+          cmocka_unit_test(odd_boxes_follow_the_model_by_both_methods),
           cmocka_unit_test(three_ranks_and_every_instruction_set_follow_the_model),
           cmocka_unit_test(a_cutoff_of_half_the_box_is_allowed),
           cmocka_unit_test(a_sudden_fast_atom_misses_no_pair),

@@ -33,7 +33,7 @@ void run_end(struct run *run)
 static void on_progress(void *context, int64_t done, int64_t total)
 {
     struct run *run = context;
-    const struct milestone now = {run->loop_step + done * (run->loop_stride ?: 1), run_clock()};
+    const struct milestone now = {run->loop_step + done, run_clock()};
     progress_record(&run->progress, now);
     if (!run->quiet && yoke_rank() == 0)
         progress_show(&run->progress, run->app, now, run->last_step ?: total);

@@ -36,7 +36,6 @@ struct run {
     int claim_count;
     int64_t first_step;           /**< that it resumed at */
     int64_t loop_step, last_step; /**< at which the loop in hand began, and the run ends */
-    int64_t loop_stride;          /**< its steps in an iteration, if more than one */
     int signal;                   /**< that stopped it, or 0 */
 
     /* The app fills these in. */

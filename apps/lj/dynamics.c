@@ -39,7 +39,7 @@ yoke_status dynamics_repeat(const struct dynamics *dynamics, yoke_loop loop, int
 {
     struct run *run = dynamics->run;
     run->loop_step = dynamics->step;
-    run->loop_stride = each;
+    loop.steps = (int)each;
     loop.more = (dynamics->steps - dynamics->step) / each - loop.iterations;
     loop.interrupt = run->restart.path ? restart_is_due : nullptr;
     loop.interrupt_context = &run->restart;
