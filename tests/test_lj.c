@@ -270,9 +270,6 @@ TEST(a_runaway_atom_is_named_on_any_device)
     }
 }
 
-#define MELT                                                                                       \
-    "lj --atoms 499 --thermostat langevin --temperature 1 --thermo-every 8 --frame-every 10"
-
 TEST(a_slowdown_and_progress_count_steps_whatever_a_list_serves)
 {
     const json_t *report = run_app("lj --atoms 4000 --steps 40 --gpus 0 --cpu-teams 2 "
@@ -283,6 +280,9 @@ TEST(a_slowdown_and_progress_count_steps_whatever_a_list_serves)
     const json_t *last = json_array_get(marks, json_array_size(marks) - 1);
     assert_in_range(json_number_value(json_array_get(last, 0)), 15, 40);
 }
+
+#define MELT                                                                                       \
+    "lj --atoms 499 --thermostat langevin --temperature 1 --thermo-every 8 --frame-every 10"
 
 TEST(a_resumed_run_has_the_same_records)
 {

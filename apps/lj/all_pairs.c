@@ -64,8 +64,8 @@ static yoke_status advance(struct dynamics *dynamics, int64_t until)
         pair_task(pairs, &lj_pairs_double.force),
         {&lj_pairs_double.move, {pairs->places, pairs->motions, pairs->pushes}, &dynamics->mover}};
     int64_t done = 0;
-    YOKE_TRY(dynamics_repeat(dynamics, (yoke_loop){tasks, 2, .iterations = until - dynamics->step},
-                             1, &done));
+    const yoke_loop loop = {tasks, 2, .iterations = until - dynamics->step, .steps = 1};
+    YOKE_TRY(dynamics_repeat(dynamics, loop, &done));
     dynamics->step += done;
     YOKE_TRY(yoke_array_read(pairs->places, 0, pairs->held, pairs->own_places));
     YOKE_TRY(yoke_array_read(pairs->motions, 0, pairs->held, pairs->own_motions));

@@ -170,11 +170,12 @@ static yoke_status iterate(struct dynamics *dynamics, int period, int64_t iterat
                       period + 2,
                       {{layout->motions[0], layout->motions[1]}},
                       .iterations = iterations,
-                      .effort = period + LISTING_STEPS};
+                      .effort = period + LISTING_STEPS,
+                      .steps = period};
     if (period % 2 == 0)
         memcpy(loop.swaps[1], places, sizeof places);
     int64_t steps = 0;
-    YOKE_TRY(dynamics_repeat(dynamics, loop, period, &steps));
+    YOKE_TRY(dynamics_repeat(dynamics, loop, &steps));
     dynamics->list_builds += steps / period;
     *done += steps;
     return YOKE_OK;

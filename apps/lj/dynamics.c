@@ -34,17 +34,15 @@ struct course {
     struct state state;
 };
 
-yoke_status dynamics_repeat(const struct dynamics *dynamics, yoke_loop loop, int64_t each,
-                            int64_t *done)
+yoke_status dynamics_repeat(const struct dynamics *dynamics, yoke_loop loop, int64_t *done)
 {
     struct run *run = dynamics->run;
     run->loop_step = dynamics->step;
-    loop.steps = (int)each;
-    loop.more = (dynamics->steps - dynamics->step) / each - loop.iterations;
+    loop.more = (dynamics->steps - dynamics->step) / loop.steps - loop.iterations;
     loop.interrupt = run->restart.path ? restart_is_due : nullptr;
     loop.interrupt_context = &run->restart;
     YOKE_TRY(yoke_repeat(&loop, done));
-    *done *= each;
+    *done *= loop.steps;
     return YOKE_OK;
 }
 

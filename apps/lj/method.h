@@ -29,10 +29,9 @@ struct method {
 
 extern const struct method BY_CELLS, BY_ALL_PAIRS;
 
-/** Repeat a loop whose iterations take `each` steps, until it ends or a checkpoint is due. Returns
- *  the steps taken in `*done`. */
-yoke_status dynamics_repeat(const struct dynamics *dynamics, yoke_loop loop, int64_t each,
-                            int64_t *done);
+/** Repeat a loop that states its `steps`, until it ends or a checkpoint is due. Returns the steps
+ *  taken in `*done`. */
+yoke_status dynamics_repeat(const struct dynamics *dynamics, yoke_loop loop, int64_t *done);
 
 /** The failure of a run in which this atom ran away. */
 yoke_status dynamics_runaway(const struct dynamics *dynamics, int64_t index, int64_t step);
