@@ -139,7 +139,7 @@ class Manual(unittest.TestCase):
         self.assertLess(self.report("run.json")["result"]["max_error"], 1e-13)
 
     def test_fetch_content(self):
-        ignored = shutil.ignore_patterns(".*", "build", "build-sanitized")
+        ignored = shutil.ignore_patterns(".*", *(path.name for path in SOURCE.glob("build*/")))
         shutil.copytree(SOURCE, self.folder / "origin", ignore=ignored)
         who = "-c user.name=test -c user.email=test@invalid"
         self.shell(f"git init -b main; git add .; git {who} commit -m all", "origin")
