@@ -59,14 +59,19 @@ if(PORTABLE_SM AND offload_found)
   set(offload_found ${PORTABLE_OFFLOADS})
   target_compile_options(offload INTERFACE ${offload_flags})
   # Another compiler's libgomp may come first on the library path, and know no GPU.
-  file(REAL_PATH "${OpenMP_gomp_LIBRARY}" gomp)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libgomp.so
+                  OUTPUT_VARIABLE gomp OUTPUT_STRIP_TRAILING_WHITESPACE)
+  file(REAL_PATH "${gomp}" gomp)
   cmake_path(GET gomp PARENT_PATH gomp_folder)
   target_link_options(offload INTERFACE ${offload_flags} -no-pie
                       LINKER:--disable-new-dtags,-rpath,${gomp_folder})
+  target_link_libraries(offload INTERFACE ${gomp})
+elseif(offload_found)
+  target_link_libraries(offload INTERFACE OpenMP::OpenMP_CXX)
 endif()
 if(offload_found)
   foreach(problem stencil lj vorticity cg)
-    add_program(openmp-${problem} OpenMP::OpenMP_CXX offload)
+    add_program(openmp-${problem} offload)
   endforeach()
 endif()
 
@@ -97,7 +102,13 @@ endif()
 
 # ---- RAJA and OCCA ----
 
-find_package(RAJA CONFIG QUIET)
+if(PORTABLE_SM AND NOT CMAKE_CUDA_HOST_COMPILER)
+  set(CMAKE_CUDA_HOST_COMPILER g++) # RAJA wants it named, even where it is the default.
+endif()
+block(SCOPE_FOR POLICIES)
+  cmake_policy(VERSION 3.26) # RAJA uses FindCUDA, which later policies remove.
+  find_package(RAJA CONFIG QUIET)
+endblock()
 if(RAJA_FOUND)
   add_program(raja RAJA)
   if(PORTABLE_SM)

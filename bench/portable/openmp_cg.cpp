@@ -5,10 +5,14 @@
 double total;
 #pragma omp declare target(total)
 
+/* Teams for a loop over vectors. It has little work, and teams add to `total` one at a time. */
+constexpr int FEW = PORTABLE_GPU ? 16 : 1;
+
 template <int THREADS> static void restart()
 {
 #pragma omp target
-#pragma omp teams distribute parallel for simd reduction(+ : total) thread_limit(THREADS)
+#pragma omp teams distribute parallel for simd reduction(+ : total) num_teams(FEW)                 \
+    thread_limit(THREADS)
     for (int i = 0; i < given.krylov.rows; i++) {
         const krylov &k = given.krylov;
         const double x = given.factor * k.z[i];
@@ -36,7 +40,8 @@ template <int THREADS> static void multiply()
 template <int THREADS> static void descend()
 {
 #pragma omp target
-#pragma omp teams distribute parallel for simd reduction(+ : total) thread_limit(THREADS)
+#pragma omp teams distribute parallel for simd reduction(+ : total) num_teams(FEW)                 \
+    thread_limit(THREADS)
     for (int i = 0; i < given.krylov.rows; i++) {
         const krylov &k = given.krylov;
         const double r = k.r[i] - given.factor * k.q[i];
@@ -48,7 +53,7 @@ template <int THREADS> static void descend()
 
 template <int THREADS> static void turn()
 {
-#pragma omp target teams distribute parallel for simd thread_limit(THREADS)
+#pragma omp target teams distribute parallel for simd num_teams(FEW) thread_limit(THREADS)
     for (int i = 0; i < given.krylov.rows; i++)
         given.krylov.p[i] = given.krylov.r[i] + given.factor * given.krylov.p[i];
 }
@@ -56,7 +61,8 @@ template <int THREADS> static void turn()
 template <int THREADS> static void distance()
 {
 #pragma omp target
-#pragma omp teams distribute parallel for simd reduction(+ : total) thread_limit(THREADS)
+#pragma omp teams distribute parallel for simd reduction(+ : total) num_teams(FEW)                 \
+    thread_limit(THREADS)
     for (int i = 0; i < given.krylov.rows; i++) {
         const double difference = given.krylov.p[i] - given.krylov.q[i];
         total += difference * difference;
@@ -66,7 +72,8 @@ template <int THREADS> static void distance()
 template <int THREADS> static void dot()
 {
 #pragma omp target
-#pragma omp teams distribute parallel for simd reduction(+ : total) thread_limit(THREADS)
+#pragma omp teams distribute parallel for simd reduction(+ : total) num_teams(FEW)                 \
+    thread_limit(THREADS)
     for (int i = 0; i < given.krylov.rows; i++)
         total += given.krylov.p[i] * given.krylov.q[i];
 }
