@@ -14,7 +14,7 @@ struct walk {
     struct quad *results[2]; /**< likewise */
     int32_t first_item, items, bodies;
     struct law law;
-    double allowed; /**< the error of one cell, as a part of the gross pull */
+    double allowed; /**< the error of one cell, as a part of the likely pull */
     struct leapfrog_args move;
 };
 
@@ -52,7 +52,7 @@ static inline struct walk walk_of(const yoke_call *call)
         (int32_t)call->count,
         (int32_t)args->tree.bodies,
         pair_law(call),
-        2.5e-4 * pow(args->tree.theta, 4),
+        2.5e-3 * pow(args->tree.theta, 4),
         args->move};
     return walk;
 }
@@ -79,11 +79,13 @@ HOST_DEVICE struct group group_at(const struct walk *walk, int32_t first)
     return group;
 }
 
-/* A low estimate of the sum of the sizes of the pulls on any body of a group, from the cells that
- * branch off the path to it. */
-HOST_DEVICE double gross_pull(const struct walk *walk, struct group group, const struct box *box)
+/* A low estimate of the pull on any body of a group, from the cells that branch off the path to it:
+ * the largest of theirs, times its part of their sum. Many equal pulls, as in a sheet, may cancel.
+ */
+HOST_DEVICE double likely_pull(const struct walk *walk, struct group group, const struct box *box)
 {
     double sum = 0;
+    double largest = 0;
     for (const struct cell *cell = walk->cells; cell->count > group.count;) {
         const struct cell *children = walk->cells + (int64_t)2 * cell->pair;
         const bool second = group.first >= children[1].first;
@@ -96,10 +98,12 @@ HOST_DEVICE double gross_pull(const struct walk *walk, struct group group, const
             distance2 += gap * gap;
         }
         const double softened2 = distance2 + walk->law.softening2;
-        sum += mass * sqrt(distance2 / softened2) / softened2;
+        const double pull = mass * sqrt(distance2 / softened2) / softened2;
+        sum += pull;
+        largest = fmax(largest, pull);
         cell = &children[second];
     }
-    return sum;
+    return sum > 0 ? largest * (largest / sum) : 0;
 }
 
 HOST_DEVICE struct viewpoint viewpoint_of(const struct walk *walk, struct group group,
@@ -107,7 +111,7 @@ HOST_DEVICE struct viewpoint viewpoint_of(const struct walk *walk, struct group 
 {
     const struct viewpoint from = {
         box, (real)walk->law.softening2,
-        (real)(1 / cbrt(fmax(walk->allowed * gross_pull(walk, group, &box), 0x1p-300)))};
+        (real)(1 / cbrt(fmax(walk->allowed * likely_pull(walk, group, &box), 0x1p-300)))};
     return from;
 }
 
