@@ -18,7 +18,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-#define YOKE_VERSION "0.4.0"
+#define YOKE_VERSION "0.5.0"
 
 enum {
     YOKE_MAX_ARRAYS = 8,           /**< arrays in one task */
@@ -146,7 +146,7 @@ typedef struct yoke_array yoke_array;
 
 typedef struct {
     int64_t count; /**< items, from 1 to 2^48 */
-    int64_t grain; /**< devices, and their threads, get items in multiples of this */
+    int64_t grain; /**< pieces, and as far as halos allow threads' slices, are multiples of this */
     int64_t halo;  /**< items that YOKE_HALO reaches on each side; at most `count` */
     bool periodic; /**< halos wrap round; otherwise items past the ends read as zero */
     /** Never cut the domain. Its arrays are replicated where they are read, and a task that has
@@ -183,7 +183,7 @@ void yoke_domain_destroy(yoke_domain **domain);
 yoke_status yoke_array_create(yoke_domain *domain, size_t item_size, yoke_array **out);
 
 /** Create a ragged array, whose item i is elements starts[i] to starts[i + 1], from starts[0] = 0.
- *  All ranks give the same. The domain may have no halo, and its tasks use only own items. */
+ *  All ranks give the same. The domain must have no halo, and its tasks use only own items. */
 yoke_status yoke_ragged_create(yoke_domain *domain, size_t element_size, const int64_t starts[],
                                yoke_array **out);
 
@@ -424,6 +424,7 @@ typedef struct {
     double moving_seconds; /**< in which the cut was moving, on the rank with most */
     bool recalled;         /**< some cut came from an earlier run */
     int verified;          /**< codelets that passed `verify` */
+    double array_bytes;    /**< the most that arrays have taken at once, with no halos or copies */
 } yoke_run_info;
 
 /** Wait for all tasks, and describe the run so far. It is valid until the next call or the stop. */

@@ -8,6 +8,11 @@
 
 enum { YOKE_BLOCK = 256, YOKE_MOST_BLOCKS = 1 << 30, YOKE_REDUCING_BLOCKS = 1024 };
 
+static constexpr __host__ __device__ bool yoke_reduces(yoke_access access)
+{
+    return access >= YOKE_SUM && access <= YOKE_MIN;
+}
+
 // A NaN wins, so that a failed computation shows.
 YOKE_INLINE double yoke_reduced(yoke_access reduction, double a, double b)
 {
@@ -21,7 +26,7 @@ YOKE_INLINE void yoke_reduce_warp(yoke_access reduction, double value, double *i
 {
     for (int distance = 16; distance > 0; distance /= 2)
         value = yoke_reduced(reduction, value, __shfl_down_sync(~0U, value, distance));
-    if (threadIdx.x % 32 != 0)
+    if ((threadIdx.y * blockDim.x + threadIdx.x) % 32 != 0)
         return;
     if (reduction == YOKE_SUM) {
         atomicAdd(into, value);
@@ -49,7 +54,7 @@ static __global__ void yoke_for_each_item(yoke_call call, const Args args)
 #pragma unroll
     for (int v = 0; v < VIEWS; v++) {
         scalars[v] = static_cast<double *>(call.views[v].data);
-        if (access[v] < YOKE_SUM)
+        if (!yoke_reduces(access[v]))
             continue;
         const double limit = access[v] == YOKE_MAX ? -INFINITY : INFINITY;
 #pragma unroll
@@ -66,7 +71,7 @@ static __global__ void yoke_for_each_item(yoke_call call, const Args args)
     for (int v = 0; v < VIEWS; v++) {
 #pragma unroll
         for (int k = 0; k < YOKE_MAX_SCALAR; k++)
-            if (access[v] >= YOKE_SUM && k * sizeof(double) < call.item_sizes[v])
+            if (yoke_reduces(access[v]) && k * sizeof(double) < call.item_sizes[v])
                 yoke_reduce_warp(access[v], own[v][k], scalars[v] + k);
     }
 }
@@ -74,7 +79,7 @@ static __global__ void yoke_for_each_item(yoke_call call, const Args args)
 template <typename Kernel, typename Args, yoke_access... ACCESS>
 static void yoke_launch_items(const yoke_call *call)
 {
-    const int64_t most = ((ACCESS >= YOKE_SUM) || ...) ? YOKE_REDUCING_BLOCKS : YOKE_MOST_BLOCKS;
+    const int64_t most = (yoke_reduces(ACCESS) || ...) ? YOKE_REDUCING_BLOCKS : YOKE_MOST_BLOCKS;
     const int64_t needed = (call->count + YOKE_BLOCK - 1) / YOKE_BLOCK;
     const auto blocks = (unsigned)(needed < most ? needed : most);
     auto *stream = static_cast<cudaStream_t>(call->stream);

@@ -4,12 +4,12 @@ enum { MOST_DEPTH = 128 }; /* by when the copies are hidden */
 
 struct trip trip_plan(int64_t items, int64_t halo, int64_t shift, int64_t window)
 {
-    /* The window holds three tiles, the lag of the calls, and one shift for the halo. */
+    /* The window holds those tiles, the lag of the calls, and one shift for the halo. */
     const int64_t shifts = window / shift;
-    int64_t tile = shifts < 6 ? 1 : shifts / 6;
-    if (shifts - 3 * tile - 1 > MOST_DEPTH)
-        tile = (shifts - MOST_DEPTH - 1) / 3;
-    return (struct trip){items, halo, shift, tile * shift, shifts - 3 * tile - 1};
+    int64_t tile = shifts / 2 / TILES_IN_FLIGHT ?: 1;
+    if (shifts - TILES_IN_FLIGHT * tile - 1 > MOST_DEPTH)
+        tile = (shifts - MOST_DEPTH - 1) / TILES_IN_FLIGHT;
+    return (struct trip){items, halo, shift, tile * shift, shifts - TILES_IN_FLIGHT * tile - 1};
 }
 
 int64_t trip_tiles(const struct trip *trip)

@@ -9,6 +9,8 @@
 
 #include "partition/split.h"
 
+enum { TILES_IN_FLIGHT = 3 };
+
 struct trip {
     int64_t items, halo, shift;
     int64_t tile;  /**< items; a multiple of `shift` */

@@ -1,9 +1,9 @@
 add_library(yoke SHARED
-  array.c cache.c capacity.c collect.c custom.c describe.c devices.c domain.c engine.c error.c
+  abort.c array.c cache.c capacity.c collect.c custom.c describe.c devices.c domain.c engine.c error.c
   exchange.c first_cut.c foreign.c gather.c gather_plan.c ghosts.c job.c kernel.c launcher.c
   layout.c learner.c limits.c link.c lower.c machine.c mail.c models.c pacer.c parcel.c
   rebalance.c recall.c record.c reduce.c repeat.c ring.c runtime.c sandbox.c settings.c sharing.c
-  slab.c spread.c submit.c team.c transfer.c verify.c world.c
+  requests.c slab.c spread.c submit.c team.c transfer.c verify.c world.c
   ../sched/policy.c ../sched/schedulers.c)
 target_include_directories(yoke PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(yoke INTERFACE m)

@@ -66,6 +66,7 @@ void array_drop(yoke_domain *domain)
 {
     yoke_array *array = domain->arrays;
     domain->arrays = array->next;
+    domain->runtime->array_bytes -= array->mean_bytes * (double)domain->spec.count;
     for (int p = 0; array->store.parts && p < domain->part_count; p++) {
         struct part *part = &array->store.parts[p];
         engine_free(&part->data);
@@ -154,6 +155,8 @@ static yoke_status add_array(yoke_array made, yoke_array **out)
     array->mean_bytes = (double)array_bytes(array, (struct range){0, domain->spec.count}).count /
                         (double)domain->spec.count;
     array->spare_bytes += array_unevenness(array);
+    yoke_runtime *runtime = domain->runtime;
+    runtime->array_bytes += array->mean_bytes * (double)domain->spec.count;
     for (int p = 0; p < domain->part_count; p++)
         register_part(array, p);
 
@@ -163,6 +166,7 @@ static yoke_status add_array(yoke_array made, yoke_array **out)
         return status;
     }
     domain->settled = false;
+    runtime->most_array_bytes = fmax(runtime->most_array_bytes, runtime->array_bytes);
     if (!array->starts && (size_t)domain->segment * array->item_size > STAGING_BYTES)
         domain->segment = (int64_t)(STAGING_BYTES / array->item_size) ?: 1;
     *out = array;

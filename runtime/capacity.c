@@ -49,12 +49,25 @@ static double main_memory_held(const yoke_runtime *runtime, enum kinds kinds)
     return bytes;
 }
 
+/* What StarPU keeps of whole arrays on a GPU. It evicts some if they take more. */
+static double whole_bytes(const struct device *device, const yoke_runtime *runtime)
+{
+    double bytes = 0;
+    for (const yoke_domain *domain = runtime->domains; domain; domain = domain->next)
+        for (const yoke_array *array = domain->arrays; domain->spec.whole && array;
+             array = array->next)
+            bytes += array->store.parts->pinned ? 0 : (double)array_tile_bytes(array, 0);
+    return fmin(bytes, (double)device->info.memory / 2);
+}
+
 static double resident_bytes(const yoke_domain *domain, int part)
 {
     const yoke_runtime *runtime = domain->runtime;
     const struct device *device = &runtime->devices[part];
     double room = (double)device->info.memory - (double)device->held - face_bytes(domain, part);
-    if (!device->info.gpu)
+    if (device->info.gpu)
+        room -= whole_bytes(device, runtime);
+    else
         room -= main_memory_held(runtime, KIND_GPU) / runtime->team_count;
     for (const yoke_array *array = domain->arrays; array; array = array->next)
         room += (double)array->store.parts[part].slab.held - margin_bytes(array, part);
@@ -181,6 +194,8 @@ yoke_status capacity_check_tiles(const yoke_domain *domain)
     const double room = (double)capacity_smallest_gpu(runtime);
     YOKE_REQUIRE(tile <= room, YOKE_ERR_MEMORY,
                  "one task needs %.3g GiB, but a GPU has %.3g GiB; %s", tile / GIB, room / GIB,
-                 domain->spec.whole ? "choose a smaller size" : "raise --tiles");
+                 domain->spec.whole || domain->pieces == domain_item_grains(domain)
+                     ? "choose a smaller size"
+                     : "raise --tiles");
     return YOKE_OK;
 }

@@ -12,7 +12,9 @@ static const char *why_idle(const yoke_domain *domain, int d)
     const yoke_runtime *runtime = domain->runtime;
     const struct learner *learner = pacer_main_learner(domain->pacer, AMONG_DEVICES);
     if (runtime->hand_split)
-        return "--split gives it none of the work";
+        return runtime->devices[d].share > 0
+                   ? "its share in --split is less than the smallest piece"
+                   : "--split gives it none of the work";
     if (!domain_admits(domain, d, KIND_ANY))
         return "the program gives its group none of the work";
     if (domain->pieces == 0)
@@ -166,7 +168,8 @@ yoke_status yoke_describe(yoke_runtime *runtime, yoke_run_info *out)
                            .spans = runtime->spans,
                            .period = runtime->period,
                            .moving_seconds = most[MOVING],
-                           .recalled = most[RECALLED] > 0};
+                           .recalled = most[RECALLED] > 0,
+                           .array_bytes = runtime->most_array_bytes};
     YOKE_TRY(gather_devices(runtime, sums[WORK], out));
     return gather_work(runtime, out);
 }

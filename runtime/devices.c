@@ -56,8 +56,10 @@ static yoke_status check_alike(yoke_runtime *runtime, const yoke_options *option
     uint32_t hash = starpu_hash_crc32c_string(runtime->scheduler.name, 0);
     hash = starpu_hash_crc32c_string(options->split ?: "", hash);
     runtime->settings = hash = starpu_hash_crc32c_string(options->slow ?: "", hash);
-    YOKE_REQUIRE(world_max(ALL_RANKS, hash) == -world_max(ALL_RANKS, -(double)hash), YOKE_ERR_INPUT,
-                 "every rank needs the same --sched, --split and --slow");
+    hash ^= options->verify;
+    YOKE_REQUIRE(
+        world_max(ALL_RANKS, hash) == -world_max(ALL_RANKS, -(double)hash), YOKE_ERR_INPUT,
+        "every rank needs the same --sched, --split and --slow, and --verify on all or none");
     return YOKE_OK;
 }
 

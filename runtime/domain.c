@@ -1,7 +1,6 @@
 #include "runtime/domain.h"
 
 #include "runtime/describe.h"
-
 #include "runtime/pacer.h"
 #include "runtime/recall.h"
 #include "sched/policy.h"

@@ -90,23 +90,6 @@ struct yoke_domain {
     struct pacer *pacer;
 };
 
-/** Whether an access writes an array's own items. */
-static inline bool writes(yoke_access access)
-{
-    return access == YOKE_WRITE || access == YOKE_UPDATE;
-}
-
-static inline bool changes(yoke_access access)
-{
-    return writes(access) || is_reduction(access) || access == YOKE_SCRATCH;
-}
-
-/** Whether what the items held is lost. */
-static inline bool overwrites(yoke_access access)
-{
-    return access == YOKE_WRITE || access == YOKE_SCRATCH;
-}
-
 /** Grains in the whole domain. */
 int64_t domain_grains(const yoke_domain *domain);
 

@@ -10,7 +10,7 @@
 extern "C" {
 #endif
 
-enum { KEPT_GRAPHS = 8, KEPT_CODELETS = 256, TILES_IN_FLIGHT = 3, MARKS = 16 };
+enum { KEPT_GRAPHS = 8, KEPT_CODELETS = 256, MARKS = 16 };
 
 /** Passes of a program, recorded for replay. */
 struct graph {

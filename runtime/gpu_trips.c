@@ -31,8 +31,7 @@ static yoke_access first_access(const struct voyage *voyage, const struct op *wi
         const struct op *call = call_at(voyage, number);
         for (int v = 0; v < call->view_count; v++) {
             const yoke_access access = call->call.codelet->access[v];
-            if (shows(call, v, window) &&
-                (!writing || access == YOKE_WRITE || access == YOKE_UPDATE))
+            if (shows(call, v, window) && (!writing || writes(access)))
                 return access;
         }
     }
@@ -69,7 +68,7 @@ static yoke_status load(const struct voyage *voyage, const struct op *window, in
     const struct range items = trip_load(trip, tile);
     const yoke_access access =
         first_access(voyage, window, voyage->first_call, voyage->first_call + trip->depth, false);
-    if (access != YOKE_WRITE && access != YOKE_SCRATCH)
+    if (!overwrites(access))
         return access ? copy(voyage, window, items, true) : YOKE_OK;
     const struct range ends[] = {{-trip->halo, trip->halo}, {trip->items, trip->halo}};
     YOKE_TRY(copy(voyage, window, range_overlap(items, ends[0]), true));

@@ -8,8 +8,6 @@
 
 #include "runtime/runtime.h"
 
-enum { LARGEST_MESSAGE = 1 << 30 }; /* bytes */
-
 /** After StarPU has started, and before it stops. With one rank they do nothing. */
 yoke_status link_open(yoke_runtime *runtime);
 void link_close(yoke_runtime *runtime);

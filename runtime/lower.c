@@ -50,10 +50,10 @@ bool task_collects(const yoke_task *task, int a)
            !task_domain(task)->spec.whole;
 }
 
-static bool uses(const struct piece *piece, yoke_access access)
+bool task_uses(const yoke_task *task, yoke_access access)
 {
-    for (int a = 0; a < piece->array_count; a++)
-        if (piece->access[a] == access)
+    for (int a = 0; a < task_array_count(task); a++)
+        if (task->codelet->access[a] == access)
             return true;
     return false;
 }
@@ -184,7 +184,7 @@ static void submit(const struct piece *piece)
 static int lower_whole_piece(const struct piece *piece, bool ends)
 {
     const yoke_domain *domain = piece->domain;
-    const int others = uses(piece, YOKE_PAIRS) ? domain->part_count - 1 : 0;
+    const int others = task_uses(piece->task, YOKE_PAIRS) ? domain->part_count - 1 : 0;
     struct visitor visitor = itself(piece);
     begin(piece);
     add_prologue(piece);
@@ -272,11 +272,11 @@ static bool is_among_teams(const struct piece *piece)
 static bool gains_from_edges(const struct piece *piece)
 {
     const yoke_domain *domain = piece->domain;
-    if (domain->tiled || domain_is_lone(domain) || uses(piece, YOKE_PAIRS) ||
-        uses(piece, YOKE_GATHER) || domain->cut[piece->part].count <= 2 * domain->spec.halo ||
-        is_among_teams(piece))
+    if (domain->tiled || domain_is_lone(domain) || task_uses(piece->task, YOKE_PAIRS) ||
+        task_uses(piece->task, YOKE_GATHER) ||
+        domain->cut[piece->part].count <= 2 * domain->spec.halo || is_among_teams(piece))
         return false;
-    bool faces = uses(piece, YOKE_HALO);
+    bool faces = task_uses(piece->task, YOKE_HALO);
     for (int a = 0; a < piece->array_count; a++) {
         const struct store *store = &piece->task->arrays[a]->store;
         if (writes(piece->access[a]) &&
@@ -316,7 +316,7 @@ void lower_task(const yoke_task *task, struct tally *tally)
     const yoke_domain *domain = piece.domain;
     for (int a = 0; a < piece.array_count; a++)
         exchange_prepare(task->arrays[a], piece.access[a], tally);
-    if (uses(&piece, YOKE_PAIRS) && domain->pieces > 0 && domain->spread.owners > 1)
+    if (task_uses(task, YOKE_PAIRS) && domain->pieces > 0 && domain->spread.owners > 1)
         lower_round_ring(&piece);
     else
         lower_pieces(&piece);
@@ -338,10 +338,10 @@ void lower_into_draft(const yoke_task *task)
     add_call(&piece, piece.domain->cut[piece.part], ZONE_ALL, itself(&piece));
 }
 
-void lower_windows_into_draft(const yoke_domain *domain, struct trip trip)
+void lower_windows_into_draft(const yoke_domain *domain)
 {
     const int part = domain_only_piece(domain);
-    domain->runtime->draft.trip = trip;
+    domain->runtime->draft.trip = domain->trip;
     for (yoke_array *array = domain->arrays; array; array = array->next) {
         const struct slab *slab = &array->store.parts[part].slab;
         const struct place items = array_use(array, part, 0, ZONE_ALL, STARPU_RW);

@@ -6,6 +6,8 @@
 
 int task_array_count(const yoke_task *task);
 
+bool task_uses(const yoke_task *task, yoke_access access);
+
 /** The domain that a task computes over: that of its split arrays, or else of its first. */
 yoke_domain *task_domain(const yoke_task *task);
 
@@ -22,6 +24,6 @@ void lower_task(const yoke_task *task, struct tally *tally);
 void lower_into_draft(const yoke_task *task);
 
 /** Have the draft job, which is still empty, run in trips through its GPU's windows. */
-void lower_windows_into_draft(const yoke_domain *domain, struct trip trip);
+void lower_windows_into_draft(const yoke_domain *domain);
 
 #endif

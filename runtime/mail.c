@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_BYTES = 1 << 30 };
-
 struct letter {
     struct letter *next;
     size_t bytes;
@@ -104,7 +102,7 @@ void mail_close(yoke_runtime *runtime)
 void yoke_send(yoke_runtime *runtime, int rank, int64_t tag, const void *data, size_t bytes)
 {
     struct mail *mail = runtime->mail;
-    if (rank < 0 || rank >= yoke_ranks() || bytes > MOST_BYTES) {
+    if (rank < 0 || rank >= yoke_ranks() || bytes > LARGEST_MESSAGE) {
         runtime_fail(runtime, "a letter of %zu bytes cannot go to rank %d", bytes, rank);
         return;
     }
@@ -118,7 +116,8 @@ void yoke_send(yoke_runtime *runtime, int rank, int64_t tag, const void *data, s
         MPI_Isend(letter->words, (int)(sizeof tag + bytes), MPI_BYTE, rank, 0, mail->comm,
                   &letter->request);
     append(rank == yoke_rank() ? &mail->arrived : &mail->leaving, letter);
-    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): exchange() completes it */
+    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it is completed there */
+    exchange(runtime);
     pthread_mutex_unlock(&mail->lock);
 }
 

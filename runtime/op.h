@@ -81,6 +81,23 @@ OP_INLINE bool is_reduction(yoke_access access)
     return access >= YOKE_SUM && access <= YOKE_MIN;
 }
 
+/** Whether an access writes an array's own items. */
+OP_INLINE bool writes(yoke_access access)
+{
+    return access == YOKE_WRITE || access == YOKE_UPDATE;
+}
+
+OP_INLINE bool changes(yoke_access access)
+{
+    return writes(access) || is_reduction(access) || access == YOKE_SCRATCH;
+}
+
+/** Whether what the items held is lost. */
+OP_INLINE bool overwrites(yoke_access access)
+{
+    return access == YOKE_WRITE || access == YOKE_SCRATCH;
+}
+
 OP_INLINE double reduction_identity(yoke_access reduction)
 {
     return reduction == YOKE_SUM ? 0 : reduction == YOKE_MAX ? -INFINITY : INFINITY;

@@ -122,7 +122,7 @@ static void submit_batch(struct repeat *repeat, int iterations, int64_t times, s
     const yoke_domain *domain = repeat->domain;
     domain_begin_job(domain, domain_only_piece(domain), nullptr, 0, tally);
     if (repeat->demand.trip_steps > 0 && domain->trip.depth > 0)
-        lower_windows_into_draft(domain, domain->trip);
+        lower_windows_into_draft(domain);
     for (int i = 0; i < iterations; i++) {
         for (int t = 0; t < repeat->loop->task_count; t++)
             lower_into_draft(&repeat->loop->tasks[t]);

@@ -74,7 +74,6 @@ static void stop(yoke_runtime *runtime)
     pthread_mutex_destroy(&runtime->lock);
     free(runtime->devices);
     free(runtime->workers);
-
     free(runtime->peers);
     record_close(runtime);
     free(runtime);
@@ -89,6 +88,8 @@ bool runtime_stranded(const yoke_runtime *runtime)
 
 void yoke_stop(yoke_runtime **runtime)
 {
+    if (*runtime && (*runtime)->link)
+        runtime_wait_for(*runtime, &(*runtime)->pending, 0);
     if (*runtime && !runtime_stranded(*runtime))
         stop(*runtime);
     *runtime = nullptr;

@@ -110,6 +110,7 @@ struct yoke_runtime {
     int64_t moves, cuts;
     double first_submit;
     double moving_seconds;
+    double array_bytes, most_array_bytes;
 
     struct account *accounts;
     yoke_device_info *described;

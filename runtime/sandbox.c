@@ -34,7 +34,7 @@ static yoke_status open_view(struct sandbox *sandbox, int v)
     const yoke_domain_spec *spec = &array->domain->spec;
     const int64_t halo = access == YOKE_HALO ? spec->halo : 0;
     const size_t size = array->item_size;
-    const size_t reach = spec->whole ? 0 : (size_t)(2 * spec->halo + 1) * size;
+    const size_t reach = spec->whole ? 0 : (size_t)(spec->halo + 1) * size;
     const size_t guard = (reach / GUARD_UNIT + 1) * GUARD_UNIT;
     const bool all = access == YOKE_GATHER || (spec->whole && !task_collects(sandbox->task, v));
     const struct range items = all ? (struct range){0, spec->count} : sandbox->items;
@@ -123,9 +123,7 @@ static void add_calls(const struct sandbox *sandbox, bool halves)
     const int64_t grain = sandbox->domain->spec.grain;
     const int64_t half = halves && !sandbox->domain->spec.whole ? all.count / grain / 2 * grain : 0;
     const struct range parts[] = {{all.first, half}, {all.first + half, all.count - half}};
-    bool pairs = false;
-    for (int v = 0; v < sandbox->count; v++)
-        pairs |= sandbox->views[v].access == YOKE_PAIRS;
+    const bool pairs = task_uses(sandbox->task, YOKE_PAIRS);
     for (int own = half == 0; own < 2; own++)
         for (int other = half == 0 || !pairs; other < 2; other++)
             add_call(sandbox, parts[own], pairs ? parts[other] : all);

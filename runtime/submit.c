@@ -39,9 +39,8 @@ static yoke_status check_array(const yoke_task *task, int a)
     YOKE_REQUIRE(access != YOKE_PAIRS || array->item_size <= LARGEST_MESSAGE, YOKE_ERR_INPUT,
                  "%s: array %d is read in pairs, so its items may take 1 GiB at most", name, a);
 
-    for (int other = 0; access == YOKE_GATHER && other < YOKE_MAX_ARRAYS; other++)
-        YOKE_REQUIRE(task->codelet->access[other] != YOKE_PAIRS, YOKE_ERR_INPUT,
-                     "%s: a codelet cannot both gather and read pairs", name);
+    YOKE_REQUIRE(access != YOKE_GATHER || !task_uses(task, YOKE_PAIRS), YOKE_ERR_INPUT,
+                 "%s: a codelet cannot both gather and read pairs", name);
     for (int before = 0; before < a; before++)
         YOKE_REQUIRE(task->arrays[before] != array ||
                          !(changes(access) || changes(task->codelet->access[before])),

@@ -193,7 +193,6 @@ static void run_op(struct team *team, const struct op *op, int thread, int threa
     char *to = op->call.views[0].data;
     const char *from = op->call.views[1].data;
     if (op->kind == OP_CALL) {
-
         gpu_range_begin(op->call.codelet->name);
         call_together(team, op, thread, threads, brief);
         gpu_range_end();

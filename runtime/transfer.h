@@ -4,9 +4,19 @@
 
 #include "runtime/domain.h"
 
+/** One end of a copy: this rank's parts under a cut, the program's memory, or else another rank. */
+struct end {
+    const struct range *cut;
+    char *host; /* the copy's first item */
+    int rank;
+};
+
 /** Set up the staging buffers, through which slabs are copied a few megabytes at a time. */
 void transfer_open(yoke_runtime *runtime);
 void transfer_close(yoke_runtime *runtime);
+
+/** Copy items through the staging buffers. */
+void transfer_items(yoke_array *array, struct end from, struct end to, struct range items);
 
 /** Submit the copies from the present cut to `cut`; with `migrating`, also those that the spread's
  *  proposal needs between ranks. Wait for them before the array is used. */

@@ -1,16 +1,11 @@
 #include "runtime/world.h"
 
 #include "runtime/launcher.h"
+#include "runtime/op.h"
 #include "runtime/runtime.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-/* Seconds that a failed rank leaves rank 0 to speak first, allows a notice to arrive, and waits to
- * be ended by the rank that speaks. */
-static const double DEFER_SECONDS = 1, NOTICE_SECONDS = 0.3;
-enum { SILENT_SECONDS = 30, LARGEST_MESSAGE = 1 << 30 };
 
 static struct {
     bool joined, occupied;
@@ -132,48 +127,9 @@ void world_occupy(bool occupied)
     world.occupied = occupied;
 }
 
-/* Whether a rank under `bound` says, within `seconds`, that it has failed. */
-static bool hears_failure(int bound, double seconds)
+MPI_Comm world_alarms(void)
 {
-    const double until = clock_seconds() + seconds;
-    do {
-        int heard = 0;
-        MPI_Message message = MPI_MESSAGE_NULL;
-        MPI_Status status;
-        MPI_Improbe(MPI_ANY_SOURCE, 0, world.alarms, &heard, &message, &status);
-        if (heard && status.MPI_SOURCE < bound)
-            return true;
-        usleep(heard ? 0 : 1000);
-    } while (clock_seconds() < until);
-    return false;
-}
-
-/* The others may be waiting for this rank's data, so there is no asking them. Of those that fail,
- * the first to give notice speaks, or the lowest if notices cross. */
-static bool is_speaker(void)
-{
-    const int rank = yoke_rank();
-    if (hears_failure(yoke_ranks(), rank ? DEFER_SECONDS : 0.01))
-        return false;
-    for (int other = 0; other < yoke_ranks(); other++)
-        if (other != rank)
-            MPI_Send(nullptr, 0, MPI_BYTE, other, 0, world.alarms);
-    return !hears_failure(rank, rank ? NOTICE_SECONDS : 0);
-}
-
-void yoke_abort(int exit_status, void (*say)(const char *message))
-{
-    if (world.joined && !is_speaker())
-        sleep(SILENT_SECONDS);
-    if (world.joined && yoke_rank() > 0)
-        yoke_set_error("rank %d: %s", yoke_rank(), yoke_error());
-    if (world.joined || yoke_rank() == 0)
-        say(yoke_error());
-    else /* A launcher that ends all copies at the first exit must not cut rank 0 short. */
-        usleep((useconds_t)(DEFER_SECONDS * 1e6));
-    if (world.joined)
-        MPI_Abort(MPI_COMM_WORLD, exit_status);
-    _exit(exit_status);
+    return world.joined ? world.alarms : MPI_COMM_NULL;
 }
 
 /* ---- Exchanges ---- */
@@ -198,11 +154,28 @@ int yoke_ranks(void)
     return world.size[ALL_RANKS];
 }
 
+/* MPI's own maximum and minimum may drop a NaN. */
+#define COMBINER(name, reduction)                                                                  \
+    static void name(void *from, void *into, int *count, MPI_Datatype *)                           \
+    {                                                                                              \
+        for (double *a = from, *b = into; a < (double *)from + *count; a++, b++)                   \
+            *b = reduction_combine(reduction, *a, *b);                                             \
+    }
+/* NOLINTBEGIN(readability-non-const-parameter): MPI gives the type */
+COMBINER(raise_to, YOKE_MAX)
+COMBINER(lower_to, YOKE_MIN)
+/* NOLINTEND(readability-non-const-parameter) */
+
 void yoke_combine(double values[], int count, yoke_access reduction)
 {
-    MPI_Op op = reduction == YOKE_MAX ? MPI_MAX : reduction == YOKE_MIN ? MPI_MIN : MPI_SUM;
-    if (world.joined)
-        MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, op, world.circles[ALL_RANKS]);
+    if (!world.joined)
+        return;
+    MPI_Op op = MPI_SUM;
+    if (reduction != YOKE_SUM)
+        MPI_Op_create(reduction == YOKE_MAX ? raise_to : lower_to, true, &op);
+    MPI_Allreduce(MPI_IN_PLACE, values, count, MPI_DOUBLE, op, world.circles[ALL_RANKS]);
+    if (reduction != YOKE_SUM)
+        MPI_Op_free(&op);
 }
 
 void yoke_broadcast(int from, void *data, size_t bytes)

@@ -9,6 +9,8 @@
 /** All ranks, those on this one's host, or those that share its domains. */
 enum circle { ALL_RANKS, HOST_RANKS, GROUP_RANKS, CIRCLES };
 
+enum { LARGEST_MESSAGE = 1 << 30 }; /* bytes */
+
 int world_rank(enum circle circle);
 int world_size(enum circle circle);
 
@@ -34,6 +36,9 @@ bool world_is_partial(void);
 
 /** A communicator of all ranks, which the caller frees. */
 MPI_Comm world_duplicate(void);
+
+/** A communicator of all ranks, for notices of failure alone; MPI_COMM_NULL before joining. */
+MPI_Comm world_alarms(void);
 
 /** Form groups of consecutive ranks, and return this rank's. At first there is one. */
 int world_divide(int groups);

@@ -62,6 +62,36 @@ TEST(sound_kernels_pass_and_their_results_are_untouched)
     check_sound_kernels(testing_gpu ? "gpu" : "cpu", 300007);
 }
 
+TEST(scratch_has_a_place_for_each_item)
+{
+    start(testing_gpu ? "gpu" : "cpu", (yoke_domain_spec){.count = ITEMS});
+    ASSERT_OK(yoke_submit(&(yoke_task){&squares_by_scratch, {a, b}, nullptr}));
+    static double squares[ITEMS];
+    ASSERT_OK(yoke_array_read(a, 0, ITEMS, squares));
+    for (int i = 0; i < ITEMS; i++)
+        ASSERT_NEAR(squares[i], i * i, 0);
+}
+
+TEST(a_nan_on_any_rank_wins_a_combination)
+{
+    ASSERT_OK(yoke_join());
+    for (int rank = 0; rank < yoke_ranks(); rank++)
+        for (yoke_access reduction = YOKE_SUM; reduction <= YOKE_MIN; reduction++) {
+            double values[] = {rank == yoke_rank() ? NAN : 1, yoke_rank() + 1};
+            yoke_combine(values, 2, reduction);
+            assert_true(isnan(values[0]));
+            const int all = yoke_ranks();
+            const int expected[] = {all * (all + 1) / 2, all, 1};
+            ASSERT_NEAR(values[1], expected[reduction - YOKE_SUM], 0);
+        }
+}
+
+TEST(ranks_that_differ_in_verifying_are_refused)
+{
+    const yoke_options options = {"cpu", .verify = yoke_rank() == 0};
+    assert_int_equal(yoke_start(&options, &runtime), yoke_ranks() > 1 ? YOKE_ERR_INPUT : YOKE_OK);
+}
+
 TEST(each_mistake_is_named_with_its_array_and_item)
 {
     static const struct {
@@ -185,6 +215,9 @@ TEST(rounding_is_told_from_error_in_doubles_floats_and_integers)
 }
 
 TEST_MAIN(cmocka_unit_test_teardown(sound_kernels_pass_and_their_results_are_untouched, stop),
+          cmocka_unit_test_teardown(scratch_has_a_place_for_each_item, stop),
+          cmocka_unit_test(a_nan_on_any_rank_wins_a_combination),
+          cmocka_unit_test_teardown(ranks_that_differ_in_verifying_are_refused, stop),
           cmocka_unit_test_teardown(each_mistake_is_named_with_its_array_and_item, stop),
           cmocka_unit_test_teardown(a_loop_is_checked_again_as_its_data_changes, stop),
           cmocka_unit_test_teardown(a_gather_may_read_only_what_is_listed, stop),

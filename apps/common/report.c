@@ -164,6 +164,7 @@ yoke_status report_write(const struct run *run, const yoke_run_info *info)
         (json_int_t)run->first_step, "codelets", codelets_json(info), "progress",
         progress_json(&run->progress, info->started), "history", history_json(info), "timeline");
     YOKE_REQUIRE(report, YOKE_ERR_RUN, "out of memory");
+    json_object_set_new(report, "array_bytes", json_integer((json_int_t)info->array_bytes));
     yoke_status status = YOKE_OK;
     for (int rank = 0; status == YOKE_OK && rank < yoke_ranks() && rank < SHOWN_RANKS; rank++)
         status = add_timeline(info, rank, json_object_get(report, "timeline"));

@@ -35,6 +35,12 @@ YOKE_KERNEL(survey, yoke_no_args, YOKE_READ, YOKE_SUM, YOKE_MAX, YOKE_MIN)
     *YOKE_VIEW(double, 3) = fmin(*YOKE_VIEW(double, 3), IN[i]);
 }
 
+YOKE_KERNEL(squares_by_scratch, yoke_no_args, YOKE_UPDATE, YOKE_SCRATCH)
+{
+    *(volatile double *)&OUT[i] = IN[i];
+    IN[i] *= *(volatile double *)&OUT[i];
+}
+
 YOKE_KERNEL(forgets_halo, yoke_no_args, YOKE_READ, YOKE_WRITE)
 {
     OUT[i] = call->first + i > 0 ? IN[i] - IN[i - 1] : 0;
