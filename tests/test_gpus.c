@@ -51,7 +51,7 @@ TEST(faces_go_from_gpu_to_gpu)
 {
     use_logical_gpus("4096,4096");
     const json_t *report = exact(run_app(STENCIL " --split gpu0=0.5,gpu1=0.5"));
-    assert_true(device_value(report, 2, "bytes_in") > 30 * 101 * 97 * 8);
+    assert_true(device_value(report, 2, "bytes_in") > 28 * 101 * 97 * 8);
     assert_true(device_value(report, 0, "bytes_in") < 101 * 97 * 8);
 }
 
@@ -107,6 +107,11 @@ TEST(a_gpu_streams_what_it_cannot_hold_in_a_long_run)
 {
     static const char *const SETUPS[] = {"--steps 3001 --slow cpu0=3", "--steps 101 --sched gpu",
                                          "--steps 5 --split cpu0=0.1,gpu0=0.9"};
+    /* Here it has room for strides. */
+    const json_t *strides =
+        exact(run_app("stencil --size 127x129x1033 --steps 103 --gpu-memory 128M --sched gpu"));
+    assert_non_null(json_object_get(json_object_get(strides, "codelets"), "heat_stride_double"));
+    assert_true(device_value(strides, 0, "bytes_spilled") > 100 << 20);
     for (int s = 0; s < COUNT_OF(SETUPS); s++) {
         const json_t *report =
             run_app("stencil --size 255x257x259 --gpu-memory 128M %s", SETUPS[s]);

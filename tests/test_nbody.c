@@ -151,6 +151,17 @@ TEST(many_bodies_follow_the_model)
         assert_like_model(main_setup(0), precision);
 }
 
+/* A GPU computes each pair of its piece once, in groups of 2^19 bodies. Tiles meet twice. */
+TEST(several_groups_of_bodies_agree_with_tiles)
+{
+    if (!testing_gpu)
+        skip();
+    const char *job = "nbody --bodies 1050001 --steps 2 --dt 0.1";
+    const double energy = result_of(run_app("%s --sched gpu", job), "energy_final");
+    const json_t *tiled = run_app("%s --sched dynamic --cpus 0", job);
+    ASSERT_NEAR(result_of(tiled, "energy_final"), energy, 1e-12);
+}
+
 TEST(fewer_bodies_than_devices)
 {
     for (int count = 1; count <= 3; count += 2) {
@@ -246,6 +257,7 @@ TEST(the_plummer_sphere_is_one)
 TEST_MAIN(cmocka_unit_test(every_scheduler_follows_the_model),
           cmocka_unit_test(each_precision_and_instruction_set_follows_the_model),
           cmocka_unit_test(many_bodies_follow_the_model),
+          cmocka_unit_test(several_groups_of_bodies_agree_with_tiles),
           cmocka_unit_test(fewer_bodies_than_devices),
           cmocka_unit_test(massless_and_coincident_bodies_work_with_and_without_softening),
           cmocka_unit_test(a_galaxy_in_metres_and_kilograms_fits_a_float),

@@ -1,6 +1,7 @@
 /* yoke stencil against the exact decay. */
 #include "tests/support/command.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 static void assert_exact(const char *size, int steps, const char *options, double tolerance)
@@ -13,7 +14,7 @@ static void assert_exact(const char *size, int steps, const char *options, doubl
 TEST(every_scheduler_gives_the_exact_answer)
 {
     for (int s = 0; every_scheduler(s); s++)
-        assert_exact("13x7x31", 25, every_scheduler(s), 1e-14);
+        assert_exact(s % 2 ? "13x7x31" : "33x17x791", 25, every_scheduler(s), 1e-14);
 }
 
 TEST(odd_shapes_and_fewer_planes_than_devices)
@@ -24,19 +25,39 @@ TEST(odd_shapes_and_fewer_planes_than_devices)
             assert_exact(SIZES[i], 7 + i, main_setup(s), 1e-14);
 }
 
+/* Several tiles of each kind of device, walls just inside a tile's margin, and steps left over. */
+TEST(strides_at_odd_shapes_give_the_exact_answer)
+{
+    static const char *const SIZES[] = {"32x16x16", "57x25x17", "113x49x19", "271x59x70"};
+    for (int s = 0; main_setup(s); s++)
+        for (int i = 0; i < COUNT_OF(SIZES); i++)
+            assert_exact(SIZES[i], 8 + i, main_setup(s), 1e-14);
+    const json_t *report = run_app("stencil --size 41x17x50 --steps 6 %s --tiles 3", main_setup(3));
+    ASSERT_NEAR(result_of(report, "max_error"), 0, 1e-14);
+    assert_non_null(json_object_get(json_object_get(report, "codelets"), "heat_stride_double"));
+    uint64_t seed = 1;
+    for (int i = 0; i < 8; i++) {
+        char size[32];
+        snprintf(size, sizeof size, "%dx%dx%d", (int)random_between(&seed, 32, 600),
+                 (int)random_between(&seed, 16, 200), (int)random_between(&seed, 16, 60));
+        assert_exact(size, 9, main_setup(i % 2), 1e-14);
+    }
+}
+
 TEST(single_precision_is_single)
 {
     for (int s = 0; s < 2; s++) {
         const json_t *report =
-            run_app("stencil --size 37x11x23 --steps 40 --precision single %s", main_setup(s));
+            run_app("stencil --size 131x27x23 --steps 41 --precision single %s", main_setup(s));
         ASSERT_NEAR(log10(result_of(report, "max_error")), -6.5, 1);
     }
 }
 
 TEST(grids_beyond_the_caches_and_the_launch_limits)
 {
-    assert_exact("1021x997x11", 5, main_setup(0), 1e-14);
+    assert_exact("1021x997x17", 5, main_setup(0), 1e-14);
     assert_exact("1021x997x23", 6, main_setup(1), 1e-14);
+    assert_exact("4099x1013x2", 3, main_setup(0), 1e-14);
     assert_exact("2x1x600011", 3, main_setup(0), 1e-14);
 }
 
@@ -45,8 +66,8 @@ TEST(each_instruction_set_gives_the_exact_answer)
     static const char *const LEVELS[] = {"plain", "avx2", "avx512"};
     for (int i = 0; i < COUNT_OF(LEVELS); i++) {
         setenv("YOKE_SIMD", LEVELS[i], 1);
-        assert_exact("33x5x9", 11, main_setup(1), 1e-14);
-        assert_exact("49x5x9", 11, "--sched cpu --precision single", 1e-6);
+        assert_exact("289x17x19", 11, main_setup(1), 1e-14);
+        assert_exact("561x17x19", 11, "--sched cpu --precision single", 1e-6);
     }
     unsetenv("YOKE_SIMD");
 }
@@ -62,7 +83,7 @@ TEST(the_exact_answer_is_the_one_worked_by_hand)
 TEST(the_answer_survives_moving_cuts)
 {
     const json_t *report =
-        run_app("stencil --size 101x97x1201 --steps 60 %s",
+        run_app("stencil --size 101x97x1201 --steps 160 %s",
                 testing_gpu ? "--slow gpu0=300@10" : "--gpus 0 --cpu-teams 2 --slow cpu0=4@10");
     ASSERT_NEAR(result_of(report, "max_error"), 0, 1e-14);
     assert_true(json_integer_value(json_object_get(report, "moves")) > 0);
@@ -70,6 +91,7 @@ TEST(the_answer_survives_moving_cuts)
 
 TEST_MAIN(cmocka_unit_test(every_scheduler_gives_the_exact_answer),
           cmocka_unit_test(odd_shapes_and_fewer_planes_than_devices),
+          cmocka_unit_test(strides_at_odd_shapes_give_the_exact_answer),
           cmocka_unit_test(single_precision_is_single),
           cmocka_unit_test(grids_beyond_the_caches_and_the_launch_limits),
           cmocka_unit_test(each_instruction_set_gives_the_exact_answer),

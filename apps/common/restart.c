@@ -118,7 +118,10 @@ static yoke_status run_and_save(struct run *run, const struct state *state, yoke
         loop->more = is_foreseen(ending, steps) ? steps - step - loop->iterations
                      : ending.check             ? step
                                                 : 0;
+        loop->iterations /= loop->steps ?: 1;
+        loop->more /= loop->steps ?: 1;
         YOKE_TRY(yoke_repeat(loop, &done));
+        done *= loop->steps ?: 1;
         run->loop_step += done;
         if (ending.check && done == to_check)
             YOKE_TRY(ending.check(ending.context, &ended));

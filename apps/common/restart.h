@@ -25,7 +25,7 @@ bool restart_is_due(void *restart);
 yoke_status restart_save(struct run *run, const struct state *state, int64_t step);
 
 /** Repeat the loop, whose state is at `step`, until it is at `steps`. It is saved whenever that is
- *  due, and at the end. */
+ *  due, and at the end. The steps left must make whole iterations. */
 yoke_status restart_repeat(struct run *run, const struct state *state, yoke_loop loop, int64_t step,
                            int64_t steps);
 

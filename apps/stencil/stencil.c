@@ -102,6 +102,28 @@ static double amplitude_at_end(const struct stencil *stencil)
     return exp((double)stencil->steps * log1p(-loss));
 }
 
+/* A stride computes margins twice, and its halos take memory. So it needs a thick box, thick tiles,
+ * and on each GPU room for the planes that stream through it. */
+static yoke_status choose_stride(const struct run *run, const int64_t size[3], double plane,
+                                 int *stride)
+{
+    enum { USUAL_TILES = 64, TILE_PLANES = 3 * HEAT_STRIDE, GPU_PLANES = 80 * HEAT_STRIDE };
+    yoke_run_info info;
+    YOKE_TRY(yoke_describe(run->runtime, &info));
+    const bool tiled =
+        strcmp(info.scheduler, "dynamic") == 0 || yoke_scheduler_is_starpu(info.scheduler);
+    bool gains = size[0] >= 32 && size[1] >= 16 && size[2] >= 16 &&
+                 (!tiled || size[2] / (run->options.tiles ?: USUAL_TILES) >= TILE_PLANES);
+    double memory = 0;
+    for (const yoke_device_info *device = info.devices; device < info.devices + info.device_count;
+         device++) {
+        gains &= !device->gpu || (double)device->memory >= GPU_PLANES * plane;
+        memory += (double)device->memory;
+    }
+    *stride = gains && memory >= (tiled ? 8 : 2.2) * plane * (double)size[2] ? HEAT_STRIDE : 1;
+    return YOKE_OK;
+}
+
 static yoke_status simulate(struct run *run, const struct stencil *stencil)
 {
     const struct heat_codelets *heat =
@@ -120,8 +142,10 @@ static yoke_status simulate(struct run *run, const struct stencil *stencil)
     yoke_array *next = nullptr;
     yoke_array *table = nullptr;
     yoke_array *difference = nullptr;
+    int stride = 1;
+    YOKE_TRY(choose_stride(run, stencil->size, (double)plane, &stride));
     YOKE_TRY(yoke_domain_create(
-        run->runtime, &(yoke_domain_spec){.count = stencil->size[2], .halo = 1}, &planes));
+        run->runtime, &(yoke_domain_spec){.count = stencil->size[2], .halo = stride}, &planes));
     YOKE_TRY(yoke_array_create(planes, plane, &field));
     YOKE_TRY(yoke_array_create(planes, plane, &next));
     YOKE_TRY(make_table(run->runtime, stencil->size, &table));
@@ -140,11 +164,15 @@ static yoke_status simulate(struct run *run, const struct stencil *stencil)
     run->work *= (double)(stencil->steps - step);
     if (step == 0)
         YOKE_TRY(yoke_submit(&(yoke_task){&heat->fill, {field, table}, &args}));
-    YOKE_TRY(restart_repeat(run, &state,
-                            (yoke_loop){.tasks = &(yoke_task){&heat->step, {field, next}, &args},
-                                        .task_count = 1,
-                                        .swaps = {{field, next}}},
-                            step, stencil->steps));
+    const int64_t strided = stride > 1 ? stencil->steps - (stencil->steps - step) % stride : step;
+    yoke_task task = {&heat->stride, {field, next}, &args};
+    yoke_loop loop = {&task, 1, {{field, next}}, .steps = stride};
+    if (strided > step)
+        YOKE_TRY(restart_repeat(run, &state, loop, step, strided));
+    task.codelet = &heat->step;
+    loop.steps = 1;
+    if (strided < stencil->steps || strided == step)
+        YOKE_TRY(restart_repeat(run, &state, loop, strided, stencil->steps));
     args.amplitude = amplitude_at_end(stencil);
     YOKE_TRY(yoke_submit(&(yoke_task){&heat->compare, {field, table, difference}, &args}));
 

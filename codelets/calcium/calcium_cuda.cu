@@ -2,7 +2,7 @@
 #include "codelets/calcium/calcium_math.h"
 #include "codelets/common/launch.cuh"
 
-enum { THREADS = 256, PLANE_THREADS = 1024, MOST_LAYERS = 65535 }; // the last is CUDA's limit
+enum { THREADS = 256, PLANE_THREADS = 1024 };
 
 template <bool FULL>
 static __global__ void __launch_bounds__(THREADS)

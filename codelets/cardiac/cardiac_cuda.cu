@@ -39,11 +39,8 @@ static __global__ void survey(const __grid_constant__ views views,
     for (int64_t item = blockIdx.x * ITEMS + threadIdx.x / WARP; item < count;
          item += (int64_t)gridDim.x * ITEMS)
         survey_node(&views, &args, item, (int)threadIdx.x % WARP, sums);
-    for (int s = 0; s <= args.electrodes; s++) {
-        const double sum = warp_reduce(sums[s], [](double a, double b) { return a + b; });
-        if (threadIdx.x % WARP == 0 && sum != 0)
-            atomicAdd(VIEW_ITEM(double, &views, SURVEY, 0) + s, sum);
-    }
+    for (int s = 0; s <= args.electrodes; s++)
+        yoke_reduce_warp(YOKE_SUM, sums[s], VIEW_ITEM(double, &views, SURVEY, 0) + s);
 }
 
 CUDA_KERNEL(cardiac_survey)

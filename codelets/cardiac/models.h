@@ -11,7 +11,7 @@
 #define EACH_MODEL(ROW) ROW(lr91) ROW(tp06) ROW(grandi) ROW(ord)
 
 #define MODEL_NUMBER(name) MODEL_##name,
-enum { EACH_MODEL(MODEL_NUMBER) MODELS };
+enum { EACH_MODEL(MODEL_NUMBER) };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these are parts of a sum */
 #define ONE_MORE(name, value) +1

@@ -3,8 +3,10 @@
 #define CODELETS_LAUNCH_CUH
 
 #include "codelets/common/variant.h"
+#include "yoke_kernel.cuh"
 
 constexpr int WARP = 32;
+constexpr int64_t MOST_LAYERS = 65535; // CUDA's limit of a grid's depth
 
 static inline __host__ __device__ int64_t divide_up(int64_t count, int64_t each)
 {

@@ -1,11 +1,13 @@
-/* What the loops over all pairs share. They are in pairs_cpu.h and pairs_cuda.cuh, and a call has
- * bodies, the bodies that pull on them, and pulls, as quads. Before either, a force defines:
+/* What the loops over all pairs share. They are in pairs_cpu.h, pairs_cuda.cuh and mutual_cuda.cuh,
+ * and a call has bodies, the bodies that pull on them, and pulls, as quads. Before either, a force
+ * defines:
  *
  *   struct source, a body made ready for the inner loop, and pair_source(), which makes one
  *   pair_nobody(), a body that exerts no force
- *   struct targets, with a body and its SUMS in each lane, and pair_place(), which puts one there
+ *   struct targets, with a body and its SUMS in each lane, and pair_seat(), which puts one there
  *   struct law, the force's constants, and pair_law(), which finds them in a call
- *   pair_needs_guard(), pair_pull() and pair_collect(), as gravity_math.h describes them
+ *   pair_needs_guard(), pair_pull(), pair_meet() and pair_collect(), as gravity_math.h describes
+ * them
  */
 #ifndef CODELETS_PAIRS_H
 #define CODELETS_PAIRS_H

@@ -27,7 +27,7 @@ HOST_DEVICE void pull_group(const yoke_call *call, const struct run *run, int64_
     /* Lanes are filled and emptied in memory, so that the inner loop's copy can be registers. */
     struct targets staged[VECTORS] = {};
     for (int i = 0; i < count; i++)
-        pair_place(&staged[i / LANES], i % LANES, bodies[i]);
+        pair_seat(&staged[i / LANES], i % LANES, pair_source(bodies[i]));
     struct targets targets[VECTORS];
     memcpy(targets, staged, sizeof targets);
 #pragma GCC unroll 2

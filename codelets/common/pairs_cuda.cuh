@@ -1,4 +1,5 @@
-// Every pair of a call, on a GPU. See pairs.h.
+// Every pair of a call, on a GPU. See pairs.h. A large piece's forces on itself go to
+// mutual_cuda.cuh.
 //
 // The pairs are laid in a line, tile of targets after tile, and every block takes an
 // equal stretch of it. So time is proportional to work at any size, with no half-empty last wave.
@@ -7,8 +8,7 @@
 #ifndef CODELETS_PAIRS_CUDA_CUH
 #define CODELETS_PAIRS_CUDA_CUH
 
-#include "codelets/common/launch.cuh"
-#include "codelets/common/pairs.h"
+#include "codelets/common/mutual_cuda.cuh"
 
 enum {
     THREADS = 128,
@@ -57,7 +57,7 @@ static __device__ void pull_tile(const pairs &pairs, int64_t tile, int64_t from,
     for (int e = 0; e < EACH; e++) {
         // NOLINTNEXTLINE(bugprone-implicit-widening-of-multiplication-result): small constants
         own[e] = &pairs.targets[min(first + e * THREADS, pairs.target_count - 1)];
-        pair_place(&bodies[e], 0, *own[e]);
+        pair_seat(&bodies[e], 0, pair_source(*own[e]));
     }
 
     for (; from < to; from += RUN) {
@@ -151,6 +151,8 @@ template <int EACH, bool WITH_POTENTIAL> static void launch(const yoke_call *cal
 // Several targets to a thread save loads, once there is work enough to fill the GPU that way.
 template <bool WITH_POTENTIAL> static void pull_all(const yoke_call *call)
 {
+    if (!WITH_POTENTIAL && mutual::pull_all(call))
+        return;
     const bool large = call->count >= 4096 && call->count * quads_in(call, 1) >= 1 << 26;
     (large ? launch<4, WITH_POTENTIAL> : launch<1, WITH_POTENTIAL>)(call);
 }

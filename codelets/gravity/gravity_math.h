@@ -19,7 +19,7 @@ struct source {
 
 /** Bodies being pulled, one in each lane. */
 struct targets {
-    lanes at[PARTS][3];
+    lanes at[PARTS][3], mass;
     lanes sums[SUMS];
 };
 
@@ -71,13 +71,13 @@ HOST_DEVICE struct quad pair_nobody(void)
     return massless;
 }
 
-HOST_DEVICE void pair_place(struct targets *targets, int lane, struct quad body)
+HOST_DEVICE void pair_seat(struct targets *targets, int lane, struct source body)
 {
-    const struct source source = pair_source(body);
     (void)lane;
     for (int part = 0; part < PARTS; part++)
         for (int k = 0; k < 3; k++)
-            LANE(targets->at[part][k], lane) = source.at[part][k];
+            LANE(targets->at[part][k], lane) = body.at[part][k];
+    LANE(targets->mass, lane) = body.at[0][3];
 }
 
 /* mass / r^3. With y near 1 / r and e = 1 - r^2 y^2, that is mass y^3 (1 - e)^(-3/2), and as many
@@ -128,6 +128,20 @@ HOST_DEVICE void pair_pull(struct targets *targets, const struct source *source,
         const lanes distance2 = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
         targets->sums[POTENTIAL] -= lanes_if_zero(distance2, zero, strength * r2);
         targets->sums[COINCIDENT] += lanes_if_zero(distance2, zero + mass, zero);
+    }
+}
+
+/** Likewise for the force alone, and add the targets' pull on the source to `reaction`. */
+HOST_DEVICE void pair_meet(struct targets *targets, const struct source *source, struct law law,
+                           lanes reaction[3])
+{
+    lanes d[3];
+    const lanes strength = gravity_strength(gravity_separate(targets, source, law, d), 1);
+    const lanes forth = strength * source->at[0][3];
+    const lanes back = strength * targets->mass;
+    for (int k = 0; k < 3; k++) {
+        targets->sums[k] += forth * d[k];
+        reaction[k] -= back * d[k];
     }
 }
 

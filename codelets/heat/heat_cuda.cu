@@ -1,15 +1,6 @@
-#include "codelets/common/launch.cuh"
-#include "codelets/heat/heat_math.h"
+#include "codelets/heat/heat_stride.cuh"
 
-enum {
-    THREADS = 256,
-    CELLS = 16 / sizeof(real), // for each thread, side by side in a row
-    MOST_LAYERS = 65535        // CUDA's limit of a grid's depth
-};
-
-struct alignas(16) cells {
-    real at[CELLS];
-};
+enum { THREADS = 256 };
 
 // The planes of a launch. A thread takes its cells in `depth` of them.
 struct planes {
@@ -36,11 +27,6 @@ static __device__ column own_column(const planes &planes)
             z * planes.size + (int64_t)y * planes.args.pitch + x};
 }
 
-static __device__ cells load(const real *from)
-{
-    return *reinterpret_cast<const cells *>(from);
-}
-
 static __global__ void fill(planes planes, real *field, const double *table)
 {
     for (column at = own_column(planes); at.z < at.end; at.z++, at.offset += planes.size) {
@@ -61,10 +47,7 @@ static __global__ void compare(planes planes, const real *field, const double *t
             largest = fmax(largest, heat_difference(&planes.args, table, in.at[i], at.x + i, at.y,
                                                     planes.first + at.z));
     }
-    largest = warp_reduce(largest, [](double a, double b) { return fmax(a, b); });
-    // Doubles that are not negative order as their bits do, and lie above any that are.
-    if ((threadIdx.y * blockDim.x + threadIdx.x) % WARP == 0)
-        atomicMax(reinterpret_cast<long long *>(result), __double_as_longlong(largest));
+    yoke_reduce_warp(YOKE_MAX, largest, result);
 }
 
 // Without the loop over planes it needs few enough registers to fill a multiprocessor.
@@ -86,20 +69,13 @@ static __global__ void __launch_bounds__(THREADS)
 #pragma unroll 1
     for (int z = at.z; z < (DEEP ? at.end : at.z + 1); z++, in += planes.size, out += planes.size) {
         const cells above = load(z == planes.top ? in : in + planes.size);
-        const cells southern = load(in + south);
-        const cells northern = load(in + north);
-        const real west = in[at.x > 0 ? -1 : 0];
-        const real east = in[at.x + CELLS < args.nx ? CELLS : 0];
-        cells next;
-#pragma unroll
-        for (int i = 0; i < CELLS; i++) {
-            const real right = i + 1 < CELLS ? centre.at[(i + 1) % CELLS] : east;
-            next.at[i] =
-                heat_update(centre.at[i], i > 0 ? centre.at[(i + CELLS - 1) % CELLS] : west,
-                            at.x + i + 1 < args.nx ? right : centre.at[i], southern.at[i],
-                            northern.at[i], below.at[i], above.at[i], (fast)args.rate);
-        }
-        *reinterpret_cast<cells *>(out) = next;
+        const around around = {in[at.x > 0 ? -1 : 0],
+                               in[at.x + CELLS < args.nx ? CELLS : 0],
+                               load(in + south),
+                               load(in + north),
+                               below,
+                               above};
+        store(out, update(args, at.x, centre, around), at.x, args.nx);
         below = centre;
         centre = above;
     }
@@ -159,4 +135,9 @@ CUDA_KERNEL(heat_step)
         (planes.depth > 1 ? step<true> : step<false>)<<<grid, block, 0, stream_of(call)>>>(
             planes, view_of<real>(call, 0) + offset, view_of<real>(call, 1) + offset);
     });
+}
+
+CUDA_KERNEL(heat_stride)
+{
+    stride::launch(call);
 }

@@ -40,13 +40,6 @@ HOST_DEVICE void push_atom(const job &job, const brick &brick, window window, in
     finish_atom(layers, &job.args, &brick, atom, place, totals, MEASURING ? sums : nullptr);
 }
 
-HOST_DEVICE void add_from_warp(double *total, double value)
-{
-    value = warp_reduce(value, [](double a, double b) { return a + b; });
-    if (threadIdx.x % WARP == 0)
-        atomicAdd(total, value);
-}
-
 template <bool MEASURING, bool SHARED>
 static __global__ void __launch_bounds__(MOST_THREADS, RESIDENT_BRICKS)
     push_bricks(const job job, char *scratch, int bytes)
@@ -76,9 +69,9 @@ static __global__ void __launch_bounds__(MOST_THREADS, RESIDENT_BRICKS)
     }
     if (MEASURING) {
         auto *all = reinterpret_cast<lj_sums *>(layers.views.data[LJ_SUMS]);
-        add_from_warp(&all->energy, sums.energy);
-        add_from_warp(&all->virial, sums.virial);
-        add_from_warp(&all->speed2, sums.speed2);
+        yoke_reduce_warp(YOKE_SUM, sums.energy, &all->energy);
+        yoke_reduce_warp(YOKE_SUM, sums.virial, &all->virial);
+        yoke_reduce_warp(YOKE_SUM, sums.speed2, &all->speed2);
     }
 }
 

@@ -46,31 +46,55 @@ HOST_DEVICE struct quad pair_nobody(void)
     return nobody;
 }
 
-HOST_DEVICE void pair_place(struct targets *targets, int lane, struct quad body)
+HOST_DEVICE void pair_seat(struct targets *targets, int lane, struct source body)
 {
     (void)lane;
     for (int k = 0; k < 3; k++)
-        LANE(targets->at[k], lane) = body.at[k];
+        LANE(targets->at[k], lane) = body.place.at[k];
+}
+
+/** Puts the separations in `d`, and their square in `r2`. False if all are beyond the cutoff. */
+HOST_DEVICE bool lj_reaches(const struct targets *targets, const struct source *source,
+                            struct law law, lanes d[3], lanes *r2)
+{
+    for (int k = 0; k < 3; k++) {
+        d[k] = source->place.at[k] - targets->at[k];
+        d[k] -= law.args.box[k] * (d[k] * law.per_box[k] + ROUNDER - ROUNDER);
+    }
+    *r2 = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
+    return lanes_any_under(*r2, law.args.force.cutoff2) && !(source->place.at[3] < 0);
+}
+
+HOST_DEVICE lanes lj_push_within(lanes force[3], const lanes d[3], lanes r2, struct law law)
+{
+    const lanes zero = lanes_all(0);
+    const lanes inverse = lanes_if_under(r2, law.args.force.cutoff2, lanes_inverse(r2), zero);
+    return lj_push(force, d, lanes_if_zero(r2, zero, inverse), law.args.force.bend);
+}
+
+HOST_DEVICE void pair_meet(struct targets *targets, const struct source *source, struct law law,
+                           lanes reaction[3])
+{
+    lanes d[3];
+    lanes r2;
+    if (!lj_reaches(targets, source, law, d, &r2))
+        return;
+    const lanes back[3] = {-d[0], -d[1], -d[2]};
+    lj_push_within(targets->sums, d, r2, law);
+    lj_push_within(reaction, back, r2, law);
 }
 
 HOST_DEVICE void pair_pull(struct targets *targets, const struct source *source, struct law law,
                            enum pulling pulling)
 {
     lanes d[3];
-    for (int k = 0; k < 3; k++) {
-        d[k] = source->place.at[k] - targets->at[k];
-        d[k] -= law.args.box[k] * (d[k] * law.per_box[k] + ROUNDER - ROUNDER);
-    }
-    const lanes r2 = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
-    if (!lanes_any_under(r2, law.args.force.cutoff2) || source->place.at[3] < 0)
+    lanes r2;
+    if (!lj_reaches(targets, source, law, d, &r2))
         return;
-    const lanes zero = lanes_all(0);
-    const lanes inverse = lanes_if_under(r2, law.args.force.cutoff2, lanes_inverse(r2), zero);
-    const lanes r6 =
-        lj_push(targets->sums, d, lanes_if_zero(r2, zero, inverse), law.args.force.bend);
+    const lanes r6 = lj_push_within(targets->sums, d, r2, law);
     if (pulling != FORCE_ONLY) {
         targets->sums[POTENTIAL] += r6 * (r6 - law.args.mix);
-        targets->sums[COINCIDENT] += lanes_if_zero(r2, lanes_all(1), zero);
+        targets->sums[COINCIDENT] += lanes_if_zero(r2, lanes_all(1), lanes_all(0));
     }
 }
 

@@ -84,7 +84,7 @@ HOST_DEVICE void walk_group(struct walker *walker, struct group group, bool pote
     memset(walker->targets, 0, (size_t)walker->vectors * sizeof(struct targets));
     struct box box = box_at(bodies[0]);
     for (int i = 0; i < group.count; i++) {
-        pair_place(&walker->targets[i / LANES], i % LANES, bodies[i]);
+        pair_seat(&walker->targets[i / LANES], i % LANES, pair_source(bodies[i]));
         box = box_around(box, box_at(bodies[i]));
     }
     const struct viewpoint from = viewpoint_of(walker->walk, group, box);

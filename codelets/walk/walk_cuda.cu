@@ -121,7 +121,7 @@ template <bool POTENTIAL_TOO, int USED> HOST_DEVICE void walk_group(walker &walk
     UNROLLED for (int e = 0; e < USED; e++)
     {
         const quad body = bodies[min(e * WARP + walker.lane, group.count - 1)];
-        pair_place(&own[e], 0, body);
+        pair_seat(&own[e], 0, pair_source(body));
         around = box_around(around, box_at(body));
     }
     for (int distance = 1; distance < WARP; distance *= 2) {
