@@ -11,11 +11,14 @@
 #include <string.h>
 
 enum { MOST_STEPS_TO_A_LIST = 24, LISTING_STEPS = 3 /* that take as long as a sort and a list */ };
+/* The scheduler tries devices and moves cuts between iterations, so the first few are short. */
+enum { OPENING_STEPS = 6, OPENING_PERIOD = 2 };
 static const double MARGIN = 1.08; /* for an atom that is faster than any so far */
 
 struct cells {
     struct layout layout;
     yoke_array *sums;
+    bool begun;
     int period;  /* steps to a list */
     double pace; /* the longest move in a step, lately */
     struct health layers[MOST_CELLS];
@@ -184,8 +187,10 @@ static yoke_status iterate(struct dynamics *dynamics, int period, int64_t iterat
 static yoke_status advance(struct dynamics *dynamics, int64_t until)
 {
     struct cells *cells = dynamics->own;
-    const int64_t wanted = until - dynamics->step;
-    const int period = wanted < cells->period ? (int)wanted : cells->period;
+    const bool opening = !cells->begun && until - dynamics->step > OPENING_STEPS;
+    cells->begun = true;
+    const int64_t wanted = opening ? OPENING_STEPS : until - dynamics->step;
+    const int period = (int)fmin(cells->period, opening ? OPENING_PERIOD : (double)wanted);
     const int rest = (int)(wanted % period);
     int64_t done = 0;
     YOKE_TRY(iterate(dynamics, period, wanted / period, &done));
