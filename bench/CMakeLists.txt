@@ -1,5 +1,7 @@
-add_executable(copy_rate copy_rate.c)
-target_link_libraries(copy_rate PRIVATE yoke_settings OpenMP::OpenMP_C)
+add_executable(ceilings ceilings.c $<$<BOOL:${YOKE_CUDA}>:ceilings_cuda.cu>)
+target_compile_definitions(ceilings PRIVATE $<$<BOOL:${YOKE_CUDA}>:WITH_CUDA>)
+target_compile_options(ceilings PRIVATE $<$<COMPILE_LANGUAGE:C>:-ffp-contract=fast>)
+target_link_libraries(ceilings PRIVATE yoke_settings OpenMP::OpenMP_C m)
 
 add_executable(overhead overhead.c)
 target_link_libraries(overhead PRIVATE yoke yoke_settings PkgConfig::STARPU)

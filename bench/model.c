@@ -16,6 +16,7 @@ enum { MOST_DEVICES = 9, MOST_RANKS = 1 << 16, EPOCHS = 60, SETTLED = 40 };
 enum { GPU_GUESS = 990 }; /* in cores, as the runtime guesses an H100 */
 
 static double ranks = 1, cores = 1, gpus, items = 1, item_work = 1, item_bytes = 8, pairs;
+static double own_cost = 1, edge_items, sums, serial_seconds;
 static double core_rate = 1, gpu_rate = 1, gpu_items = 0x1p48, slow = 1;
 static double core_noise = 0.03, gpu_noise = 0.003, job_seconds = 15e-6;
 static double link_rate = 25e9, link_seconds = 30e-6, bus_rate = 50e9;
@@ -28,10 +29,14 @@ static const struct setting {
     {"ranks", &ranks, "ranks, all alike"},
     {"cores", &cores, "cores in each rank's team"},
     {"gpus", &gpus, "GPUs on each rank"},
-    {"items", &items, "planes, or groups of bodies"},
-    {"item_work", &item_work, "updates or interactions of one item in a step"},
+    {"items", &items, "planes, or groups of bodies or site patterns"},
+    {"item_work", &item_work, "units of the rate in one item's step"},
     {"item_bytes", &item_bytes, "bytes that are sent of one item"},
     {"pairs", &pairs, "1 if every item meets every other, and 0 for a halo of one"},
+    {"own_cost", &own_cost, "to a GPU, of a pair within its piece, over that of any other"},
+    {"edge_items", &edge_items, "work that is done again at each end of a piece"},
+    {"sums", &sums, "reductions over all ranks in a step; with any, there is no halo"},
+    {"serial_seconds", &serial_seconds, "of a step's unsplit work, which the rates include"},
     {"core_rate", &core_rate, "work per second of a core"},
     {"gpu_rate", &gpu_rate, "and of a GPU"},
     {"gpu_items", &gpu_items, "the most that a GPU holds"},
@@ -103,7 +108,10 @@ static bool start(void)
 static double device_seconds(int r, int d, double count, double jobs)
 {
     const double jitter = (d ? gpu_noise : core_noise) * (2 * erand48(cluster.seed) - 1);
-    const double work = count * item_work / (d ? gpu_rate : cores * core_rate);
+    const double alone = items * item_work / (d ? gpu_rate : cores * core_rate);
+    const double part = (count + (count < items ? 2 * edge_items : 0)) / items;
+    const double dearer = d ? part + (1 - part) / own_cost : 1;
+    const double work = part * dearer * fmax(0, alone - serial_seconds);
     return count > 0 ? (jobs * job_seconds + work) * (1 + jitter) * (r ? 1 : slow) : 0;
 }
 
@@ -150,7 +158,10 @@ static double run_rank(int r, int owners)
     }
     if (pieces == 0)
         return 0;
-    const double seconds = fmax(cluster.busy[r], owners > 1 ? traffic_seconds(r, owners) : 0);
+    /* A sum goes up a binomial tree and down again, and the next step waits for it. */
+    const double waiting = serial_seconds + sums * 2 * ceil(log2(owners)) * link_seconds;
+    const double seconds =
+        waiting + fmax(cluster.busy[r], owners > 1 && sums == 0 ? traffic_seconds(r, owners) : 0);
 
     int64_t next[MOST_DEVICES];
     balancer_observe(rank->balancer, &(struct timing){rank->items, busy, cluster.busy[r],

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -10,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 Report = dict[str, Any]
+PATIENCE = float(os.environ.get("YOKE_BENCH_PATIENCE", "3600"))  # seconds, for any one program
+ROOT = Path(__file__).resolve().parent.parent
 
 
 def make_parser(description: str | None) -> argparse.ArgumentParser:
@@ -17,16 +20,16 @@ def make_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument(
-        "--yoke", default=str(Path(__file__).resolve().parent.parent / "build" / "yoke")
-    )
+    parser.add_argument("--yoke", type=os.path.abspath, default=str(ROOT / "build" / "yoke"))
     return parser
 
 
 def capture(command: list[str]) -> str:
     """The standard output of a command, which must succeed."""
     try:
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        done = subprocess.run(
+            command, capture_output=True, text=True, check=False, timeout=PATIENCE
+        )
     except OSError as error:
         sys.exit(f"cannot run {command[0]}: {error.strerror}")
     if done.returncode:
@@ -42,18 +45,21 @@ def run_for_json(command: list[str], option: str = "--report") -> Report:
     return report
 
 
-def rate_of(command: list[str]) -> float:
-    return float(run_for_json(command)["rate"]["value"])
+def rate_of(report: Report) -> float:
+    return float(report["rate"]["value"])
 
 
-def race(
-    yoke: str, job: list[str], ways: dict[str, list[str]], rounds: int, launcher: str = ""
-) -> dict[str, Report]:
+def tool(yoke: str, name: str) -> str:
+    """A program that is built with the command."""
+    return str(Path(yoke).parent / "bench" / name)
+
+
+def race(yoke: str, job: list[str], ways: dict[str, list[str]], rounds: int) -> dict[str, Report]:
     """Run a job with each list of options through `yoke compare`, and return its entries."""
-    command = [yoke, "compare", *job, "--schedulers=", f"--repeat={rounds}", "--launcher", launcher]
+    command = [yoke, "compare", *job, "--schedulers=", f"--repeat={rounds}"]
     command += [f"--with={name}={shlex.join(options)}" for name, options in ways.items()]
-    return {entry["name"]: entry for entry in run_for_json(command)["runs"]} if ways else {}
+    return {entry["name"]: entry for entry in run_for_json(command)["runs"]}
 
 
-def print_goal(name: str, value: float, goal: float, note: str = "") -> None:
-    print(f"{name:22}{value:7.3f}   goal {goal}{note}: {'met' if value >= goal else 'short'}")
+def mpirun(ranks: int) -> list[str]:
+    return ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", str(ranks)]

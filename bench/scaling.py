@@ -1,123 +1,95 @@
-#!/usr/bin/env python3
-"""Times the apps on several ranks of this machine, and predicts them on clusters.
-
-    bench/scaling.py ranks     4 ranks against one, each beside the model's prediction
-    bench/scaling.py exposed   the time that halos hold up a step, from timelines
-    bench/scaling.py predict   strong and weak scaling, from build/bench/model
-
-The first two are sized for 16 cores or more and one GPU. Rates are medians of interleaved runs.
-"""
+"""Several ranks of this machine beside build/bench/model, and the model's view of clusters."""
 
 import argparse
-import os
-import statistics
+import math
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
-from runs import capture, make_parser, print_goal, race, run_for_json
+import inputs
+from cases import MC3, SPARK
+from runs import Report, capture, mpirun, rate_of, run_for_json, tool
+from tables import Results, Row, figure, judged, label, table
 
 KEEPS_UP = 0.9
-MOST_EXPOSED = 0.03
 GROUP = 16  # bodies in an item
+STRIDE = 4  # the stencil's steps in a pass, and planes in an item
 GPU_BYTES = 78 * 2**30
-# Between ranks of one host, a message is one thread's copy.
-HOST_LINK = {"link_rate": 5e9}
+HOST_LINK = {"link_rate": 5e9}  # Between ranks of one host, a message is one thread's copy.
+WAYS = {"2": {"ranks": 2}, "4": {"ranks": 4}, "slowed": {"ranks": 4, "slow": 3}}
 
 
 @dataclass(frozen=True)
 class Job:
-    """A stencil of `size` cells on each axis, or an N-body run of `size[0]` bodies."""
+    """A box of cells, nodes or voxels; or bodies; or taxa and sites."""
 
+    name: str
     app: str
     size: tuple[int, ...]
+    steps: int = 0  # that take 12 cores about a second
 
-    def __str__(self) -> str:
-        return f"{self.app} {'x'.join(map(str, self.size))}"
-
-    def options(self, steps: int) -> list[str]:
-        name = "--size" if self.app == "stencil" else "--bodies"
-        return [self.app, name, "x".join(map(str, self.size)), "--steps", str(steps)]
+    def arguments(self, args: argparse.Namespace) -> list[str]:
+        size = "x".join(map(str, self.size))
+        job = {
+            "stencil": f"stencil --size={size}",
+            "nbody": f"nbody --bodies={size}",
+            "cardiac": f"cardiac @box-{size.replace('x', '-')}.json",
+            "calcium": f"{SPARK}{1512 // self.size[0]}",
+            "mc3": f"{MC3}{size}.nex --divide=patterns",
+        }[self.app]
+        return inputs.expand(job, args.yoke, args.peers)
 
     def settings(self) -> dict[str, float]:
+        """For the model. `held` is the bytes of an item's arrays."""
+        more: dict[str, float] = {}
+        plane = math.prod(self.size[:2])
         if self.app == "nbody":
-            items, work, sent = self.size[0] // GROUP, GROUP * self.size[0], 32 * GROUP
+            items, work, sent, held = self.size[0] // GROUP, GROUP * plane, 32 * GROUP, 96 * GROUP
+            more = {"pairs": 1, "own_cost": 0.63}
+        elif self.app == "stencil":
+            items, work = self.size[2] // STRIDE, plane * STRIDE**2
+            sent, held = 8 * plane * STRIDE, 16 * plane * STRIDE
+            more = {"edge_items": 0.375}  # what a stride computes again at each cut
+        elif self.app == "mc3":
+            items, work, sent = self.size[1] // 32, 0, 0
+            held = 32 * 1250 * self.size[0]
+            more = {"item_work": 1 / items, "sums": 2, "serial_seconds": 30e-6}
         else:
-            plane = self.size[0] * self.size[1]
-            items, work, sent = self.size[2], plane, 8 * plane
-        return {
-            "items": items,
-            "item_work": work,
-            "item_bytes": sent,
-            "pairs": int(self.app == "nbody"),
-            "gpu_items": GPU_BYTES // (3 * sent if self.app == "nbody" else 2 * sent),
-        }
+            sent, held = (8, 280) if self.app == "cardiac" else (19, 90)
+            items, work, sent, held = self.size[2], plane, sent * plane, held * plane
+        shape = {"items": items, "item_work": work, "item_bytes": sent}
+        return {**shape, "gpu_items": GPU_BYTES // held, **more}
 
 
-def predict(args: argparse.Namespace, job: Job, **settings: float) -> float:
-    model = Path(args.yoke).parent / "bench" / "model"
+MEASURED = [
+    Job("stencil 768³", "stencil", (768, 768, 768), 40),
+    Job("gravity, 32,768", "nbody", (32768,), 18),
+    Job("tissue, 100² x 200", "cardiac", (100, 100, 200), 80),
+    Job("calcium, 6 nm", "calcium", (252, 252, 252), 12),
+    Job("mc3, 100 x 50,000", "mc3", (100, 50_000), 60),
+]
+# The case whose C and G a prediction starts from, and the job for one GPU. Weak scaling lengthens
+# its last axis, and so does strong scaling, once.
+PREDICTED = [
+    ("stencil 768³", Job("stencil", "stencil", (1024, 1024, 1024))),
+    ("gravity, 262,144", Job("gravity", "nbody", (2**17,))),
+    ("tissue, 200³", Job("tissue", "cardiac", (400, 400, 400))),
+    ("calcium, 3 nm", Job("calcium", "calcium", (504, 504, 504))),
+    ("mc3, 100 x 50,000", Job("mc3", "mc3", (100, 50_000))),
+]
+STRONG_GPUS = 16
+CLUSTERS = [(8, 1, 12), (128, 1, 12), (512, 3, 24), (4096, 3, 24)]  # nodes; each's GPUs and cores
+
+
+def predict(yoke: str, job: Job, **settings: float) -> float:
     words = [f"{name}={value}" for name, value in (job.settings() | settings).items()]
-    return float(capture([str(model), *words]))
+    return float(capture([tool(yoke, "model"), *words]))
 
 
-def launch(args: argparse.Namespace, ranks: int) -> list[str]:
-    return [*(["mpirun", "-n", str(ranks)] if ranks > 1 else []), args.yoke]
-
-
-def time_ranks(args: argparse.Namespace, job: Job, steps: int, gpu_steps: int) -> None:
-    """Every run on the cores computes on as many as 4 ranks have, after MPI's threads."""
-    host = len(os.sched_getaffinity(0))
-    each = max(1, host // 4 - 1)
-    on_cores = [*job.options(steps), "--sched", "cpu", "--cpu-teams", "1", "--cpus"]
-    hybrid = [*job.options(gpu_steps), "--gpus", "1"]
-    runs: dict[str, tuple[list[str], dict[str, float]]] = {
-        "1 rank": ([*on_cores, str(4 * each)], {"ranks": 1}),
-        "2 ranks": ([*on_cores, str(2 * each)], {"ranks": 2, "cores": 2 * each}),
-        "4 ranks": ([*on_cores, str(each)], {"ranks": 4, "cores": each}),
-        "4, one slowed 3x": (
-            [*on_cores, str(each), "--slow", "cpu0=3"],
-            {"ranks": 4, "cores": each, "slow": 3},
-        ),
-        "GPU": ([*hybrid, "--sched", "gpu"], {"ranks": 1}),
-        "GPU and cores": (hybrid, {"ranks": 1, "cores": host - 1, "gpus": 1}),
-    }
-    # A comparison has one launcher, so each round makes one for each number of ranks.
-    samples = defaultdict(list)
-    for ranks in (1, 2, 4) * args.rounds:
-        ways = {
-            name: [*options[1:], "--no-cache"]
-            for name, (options, settings) in runs.items()
-            if settings["ranks"] == ranks
-        }
-        launcher = " ".join(launch(args, ranks)[:-1])
-        for name, entry in race(args.yoke, [job.app], ways, 1, launcher).items():
-            samples[name].append(entry["rate"]["median"])
-    rates = {name: statistics.median(values) for name, values in samples.items()}
-
-    measured = {"core_rate": rates["1 rank"] / (4 * each), "gpu_rate": rates["GPU"]}
-    print(f"\n{job!s:22}  median   least    most   model   error")
-    for name, (_, settings) in runs.items():
-        shown = (rates[name], min(samples[name]), max(samples[name]))
-        line = f"{name:22}" + "".join(f"{rate / 1e9:8.4g}" for rate in shown)
-        if "cores" in settings:
-            model = predict(args, job, **measured, **settings, **HOST_LINK)
-            line += f"{model / 1e9:8.4g}{model / rates[name] - 1:+8.1%}"
-        print(line)
-    print_goal("4 ranks / 1", rates["4 ranks"] / rates["1 rank"], KEEPS_UP, " if large")
-    summed = rates["4 ranks"] * (3 + 1 / 3) / 4
-    print_goal("slowed / sum", rates["4, one slowed 3x"] / summed, KEEPS_UP, " if large")
-
-
-def compare_ranks(args: argparse.Namespace) -> None:
-    time_ranks(args, Job("stencil", (768, 768, 768)), 50, 300)
-    time_ranks(args, Job("nbody", (32768,)), 40, 500)
-    time_ranks(args, Job("stencil", (200, 200, 200)), 600, 8000)
-
-
-def idle_fraction(command: list[str]) -> float:
+def idle_part(trace: Report) -> float:
     """The gaps between the tasks of the busiest device, in the second half of a run."""
-    events = [e for e in run_for_json(command, "--trace")["traceEvents"] if e["ph"] == "X"]
-    steps = [event for event in events if event["name"].startswith("heat_step")]
+    tasks = [event for event in trace["traceEvents"] if event["ph"] == "X"]
+    steps = [event for event in tasks if event["name"].startswith("heat_stride")]
     end = max(event["ts"] + event["dur"] for event in steps)
     busy: dict[tuple[int, int], float] = defaultdict(float)
     for event in steps:
@@ -126,63 +98,67 @@ def idle_fraction(command: list[str]) -> float:
     return 1 - max(busy.values()) / float(end / 2)
 
 
-def show_exposed(args: argparse.Namespace) -> None:
-    job = Job("stencil", (768, 768, 768))
-    halves = ["--cpu-teams", "1", "--split"]
-    cases = [
-        ("GPU and cores", 1, [*job.options(200), *halves, "cpu0=0.015,gpu0=0.985"]),
-        ("2 ranks, one with the GPU", 2, [*job.options(200), *halves, "gpu0=0.992,cpu1=0.008"]),
-        ("4 ranks of cores", 4, [*job.options(30), "--sched", "cpu"]),
-    ]
-    print(f"idle part of a step; the goal is under {MOST_EXPOSED:.0%}")
-    for name, ranks, options in cases:
-        idle = [idle_fraction([*launch(args, ranks), *options]) for _ in range(args.rounds)]
-        print(f"{name:28}{statistics.median(idle):7.2%}   ({min(idle):.2%} to {max(idle):.2%})")
+def measure(args: argparse.Namespace, job: Job) -> dict[str, Report | None]:
+    """Every run computes on as many cores as 4 ranks have, after MPI's threads."""
+    if args.cores < 8:
+        return {}
+    cores = 4 * (args.cores // 4 - 1)
+    steps = math.ceil(1.5 * job.steps * args.seconds)
+    command = [args.yoke, *job.arguments(args), f"--steps={steps}", "--no-cache", "--sched=cpu"]
+
+    def run(ranks: int, slow: int = 1, output: str = "--report") -> Report:
+        launcher = mpirun(ranks) if ranks > 1 else []
+        options = ["--cpu-teams=1", f"--cpus={cores // ranks}", f"--slow=cpu0={slow}"]
+        return run_for_json([*launcher, *command, *options], output)
+
+    record: Report = {"cores": cores, "1": rate_of(run(1))}
+    record |= {name: rate_of(run(way["ranks"], way.get("slow", 1))) for name, way in WAYS.items()}
+    if job.app == "stencil":
+        record["idle"] = idle_part(run(4, output="--trace"))
+    return {"ranks": record}
 
 
-def show_predictions(args: argparse.Namespace) -> None:
-    rates = {"stencil": args.stencil_rates, "nbody": args.nbody_rates}
-    print("PREDICTIONS, in T updates/s or T interactions/s, and as a part of the summed rates")
-    for gpus, cores, counts in [(1, 12, (1, 8, 32, 128)), (3, 24, (1, 64, 512, 4096))]:
-        most = counts[-1] * gpus
-        series = {
-            "stencil, weak": [Job("stencil", (1024, 1024, 1024 * n * gpus)) for n in counts],
-            "stencil, strong": [Job("stencil", (512, 512, 16384 * gpus))] * len(counts),
-            "nbody, weak": [Job("nbody", (2**17 * n * gpus,)) for n in counts],
-            "nbody, strong": [Job("nbody", (2**22 if most <= 128 else 2**26,))] * len(counts),
-        }
-        print(f"\nnodes of {gpus} GPU(s) and {cores} cores" + "".join(f"{n:>17}" for n in counts))
-        for name, jobs in series.items():
-            line = f"{name:16}{'x'.join(map(str, jobs[0].size)):14}"
-            for nodes, job in zip(counts, jobs, strict=True):
-                core, gpu = (1e9 * rate for rate in rates[job.app])
+def measured_rows(yoke: str, results: Results) -> Iterator[Row]:
+    for job in MEASURED:
+        if not (record := results.get(f"{job.name}: ranks")):
+            continue
+        known = {"core_rate": record["1"] / record["cores"], **HOST_LINK}
+        row = [label(results, job.name, record), figure(record["1"])]
+        for name, way in WAYS.items():
+            model = predict(yoke, job, **known, **way, cores=record["cores"] / way["ranks"])
+            row.append(f"{figure(record[name])} ({model / record[name] - 1:+.0%})")
+        summed = record["4"] * (3 + 1 / 3) / 4
+        ratios = (record["4"] / record["1"], record["slowed"] / summed)
+        idle = f"{record['idle']:.1%}" if "idle" in record else ""
+        yield [*row, *(judged(ratio, KEEPS_UP) for ratio in ratios), idle]
+
+
+def predicted_rows(yoke: str, results: Results) -> Iterator[Row]:
+    for source, base in PREDICTED:
+        record = results.get(f"{source}: split", {})
+        if "G" not in record:
+            continue
+        core, gpu = record["C"] / 16, record["G"]["median"]
+        for kind in ("weak", "strong"):
+            row = [f"{base.name}, {kind}", " x ".join(f"{count:,}" for count in base.size)]
+            for nodes, gpus, cores in CLUSTERS:
+                times = nodes * gpus if kind == "weak" else STRONG_GPUS
+                job = Job(base.name, base.app, (*base.size[:-1], base.size[-1] * times))
+                # A generation of a longer alignment is more work.
+                scale = 1 / times if job.app == "mc3" else 1
                 shape = {"ranks": nodes, "cores": cores, "gpus": gpus}
-                rate = predict(args, job, **shape, core_rate=core, gpu_rate=gpu)
-                line += f"{rate / 1e12:10.4g} ({rate / nodes / (cores * core + gpus * gpu):4.0%})"
-            print(line)
+                rate = predict(yoke, job, **shape, core_rate=core * scale, gpu_rate=gpu * scale)
+                summed = nodes * (cores * core + gpus * gpu) * scale
+                row.append(f"{figure(rate)} ({rate / summed:.0%})")
+            yield row
 
 
-def main() -> None:
-    actions = {"ranks": compare_ranks, "exposed": show_exposed, "predict": show_predictions}
-    parser = make_parser(__doc__)
-    add = parser.add_argument
-    add("action", choices=actions)
-    add("--rounds", type=int, default=3, help="runs of each (3)")
-    for app, default in [("stencil", [0.55, 180]), ("nbody", [1.45, 940])]:
-        note = f"G/s to predict from ({default[0]} and {default[1]}, a Xeon core and an H100)"
-        add(
-            f"--{app}-rates",
-            type=float,
-            nargs=2,
-            default=default,
-            metavar=("CORE", "GPU"),
-            help=note,
-        )
-    args = parser.parse_args()
-    if args.rounds < 1:
-        parser.error("--rounds must be positive")
-    actions[args.action](args)
-
-
-if __name__ == "__main__":
-    main()
+def make_tables(yoke: str, results: Results) -> dict[str, str]:
+    head = "job | 1 rank | 2 | 4 | 4, one slowed 3x | 4 / 1 | slowed / sum | idle"
+    clusters = (f"{nodes:,} nodes of {gpus} + {cores}" for nodes, gpus, cores in CLUSTERS)
+    return {
+        "ranks": table(head, measured_rows(yoke, results)),
+        "predictions": table(
+            f"scaling | unit job | {' | '.join(clusters)}", predicted_rows(yoke, results)
+        ),
+    }

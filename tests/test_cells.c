@@ -74,7 +74,7 @@ TEST(each_solver_converges_at_its_order)
         }
 }
 
-/* From bench/heart.py cable. */
+/* From bench/myokit_peer.py. */
 TEST(a_cable_conducts_as_in_myokit)
 {
     ASSERT_NEAR(result_of(run_app("cardiac --case cable --dt 0.01 %s", DEVICE), "velocity_m_s") /
