@@ -7,8 +7,8 @@ find_library(CSV_LIBRARY csv REQUIRED)
 
 # What the command shares with programs that call yoke_main.
 add_library(yoke_frame STATIC
-  common/figures.c common/frame.c common/guard.c common/options.c common/output.c common/progress.c
-  common/report.c common/run.c common/trace.c)
+  common/figures.c common/frame.c common/guard.c common/option_values.c common/options.c
+  common/output.c common/progress.c common/report.c common/run.c common/trace.c)
 target_link_libraries(yoke_frame PUBLIC yoke yoke_settings yoke_simd PkgConfig::JANSSON)
 
 add_library(yoke_app SHARED common/app.c)

@@ -112,7 +112,7 @@ TEST(bad_settings_are_refused_with_their_line)
 {
     static const char *const CASES[][3] = {
         {"{\"size\": [1],\n\"model\": \"a:b\"}", "",
-         "in.json:2: \"model\" must be one of lr91, tp06"},
+         "in.json:2: \"model\" must be lr91, tp06, grandi or ord"},
         {"{\"stimuli\": [{},\n\n {\"strat\": 1}]}", "",
          "in.json:3: \"strat\" is not a setting here; those are label"},
         {"{\"dx\": 1,\n\"DX\": 2}", "", "in.json:2: \"dx\" is given twice"},

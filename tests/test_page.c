@@ -47,12 +47,13 @@ TEST(a_report_of_the_first_release_opens_however_it_was_saved)
 TEST(other_files_are_refused_and_harm_nothing)
 {
     write_file("report.html", "kept");
-    static const char *const CASES[][2] = {{"{\n\"format\": 1,\noops", "r.json:3: not JSON"},
-                                           {"", "r.json:1: not JSON"},
-                                           {"[1]", "not from --report"},
-                                           {"{\"runs\": [{}]}", "not from --report"},
-                                           {"{\"traceEvents\": []}", "is from --trace"},
-                                           {"{\"format\": 2}", "needs a newer Yoke"}};
+    static const char *const CASES[][2] = {
+        {"{\n\"format\": 1,\noops", "r.json:3: this is not JSON"},
+        {"", "r.json:1: this is not JSON"},
+        {"[1]", "not from --report"},
+        {"{\"runs\": [{}]}", "not from --report"},
+        {"{\"traceEvents\": []}", "is from --trace"},
+        {"{\"format\": 2}", "needs a newer Yoke"}};
     for (int i = 0; i < COUNT_OF(CASES); i++) {
         write_file("r.json", CASES[i][0]);
         assert_int_equal(shell("$YOKE report r.json"), 2);

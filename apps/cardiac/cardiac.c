@@ -113,32 +113,36 @@ static yoke_status report_probes(struct cardiac *job, struct run *run)
                       1e-8);
 }
 
+struct tally {
+    double nodes, activated, last, most, mean;
+};
+
+static void tally_marks(void *context, int64_t, const double *marks)
+{
+    struct tally *tally = context;
+    tally->activated += mark_of(marks, FIRST_ACTIVATION) > 0;
+    tally->last = fmax(tally->last, mark_of(marks, FIRST_ACTIVATION));
+    tally->most = fmax(tally->most, mark_of(marks, ACTIVATIONS));
+}
+
+static void tally_voltage(void *context, int64_t, const double *voltage)
+{
+    struct tally *tally = context;
+    tally->mean += *voltage / tally->nodes;
+}
+
 static yoke_status report_tissue(struct cardiac *job, struct run *run)
 {
-    const int64_t nodes = job->mesh.count;
-    double activated = 0;
-    double last = 0;
-    double most = 0;
-    double mean = 0;
-    double *values = nullptr;
-    POOL_NEW(&job->pool, values, nodes);
-    YOKE_TRY(tissue_read(&job->pacing.tissue, FIRST_ACTIVATION, false, values));
-    for (int64_t node = 0; node < nodes; node++) {
-        activated += values[node] > 0;
-        last = fmax(last, values[node]);
-    }
-    YOKE_TRY(tissue_read(&job->pacing.tissue, ACTIVATIONS, false, values));
-    for (int64_t node = 0; node < nodes; node++)
-        most = fmax(most, values[node]);
-    YOKE_TRY(tissue_read(&job->pacing.tissue, VOLTAGE, false, values));
-    for (int64_t node = 0; node < nodes; node++)
-        mean += values[node] / (double)nodes;
+    const struct tissue *tissue = &job->pacing.tissue;
+    struct tally tally = {.nodes = (double)job->mesh.count};
+    YOKE_TRY(tissue_visit(tissue, tissue->marks, false, tally_marks, &tally));
+    YOKE_TRY(tissue_visit(tissue, tissue->voltages, false, tally_voltage, &tally));
     if (job->heart.probe_count > 0)
         YOKE_TRY(report_probes(job, run));
-    YOKE_TRY(run_result(run, "activated", activated / (double)nodes, 1e-6));
-    YOKE_TRY(run_result(run, "all_activated_ms", last, 1e-6));
-    YOKE_TRY(run_result(run, "most_activations", most, 0));
-    return run_result(run, "mean_mv", mean, 1e-6);
+    YOKE_TRY(run_result(run, "activated", tally.activated / tally.nodes, 1e-6));
+    YOKE_TRY(run_result(run, "all_activated_ms", tally.last, 1e-6));
+    YOKE_TRY(run_result(run, "most_activations", tally.most, 0));
+    return run_result(run, "mean_mv", tally.mean, 1e-6);
 }
 
 /* A lone cell is done there before a GPU has started. */

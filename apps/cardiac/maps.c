@@ -13,27 +13,34 @@ static const int MAP_MARKS[MAPS] = {VOLTAGE, FIRST_ACTIVATION, LATEST_ACTIVATION
 
 struct mapper {
     const struct tissue *tissue;
-    const char *name; /* of the map whose values are held */
-    double *values;
+    int mark;      /* whose values are held; or -1 */
+    float *values; /* of each node */
 };
+
+/* A time of 0 is none, and the latest activation is negated once it has ended. */
+static void keep_value(void *context, int64_t node, const double *values)
+{
+    const struct mapper *mapper = context;
+    const double value = mark_of(values, mapper->mark);
+    const bool time = mapper->mark != VOLTAGE && mapper->mark != ACTIVATIONS;
+    mapper->values[node] = (float)(!time ? value : value == 0 ? NAN : fabs(value));
+}
 
 static yoke_status make_planes(const struct field *field, const struct planes *planes)
 {
     struct mapper *mapper = field->context;
-    const int32_t *nodes = mapper->tissue->mesh->nodes + planes->first * field->nx * field->ny;
+    const struct tissue *tissue = mapper->tissue;
+    const int32_t *nodes = tissue->mesh->nodes + planes->first * field->nx * field->ny;
     int map = 0;
     while (MAP_NAMES[map] != field->name)
         map++;
-    const int mark = MAP_MARKS[map];
-    if (mapper->name != field->name)
-        YOKE_TRY(tissue_read(mapper->tissue, mark, false, mapper->values));
-    mapper->name = field->name;
-    for (size_t i = 0; yoke_rank() == 0 && i < planes->bytes / sizeof(float); i++) {
-        const double value = nodes[i] < 0 ? NAN : mapper->values[nodes[i]];
-        ((float *)planes->values)[i] = (float)(mark == VOLTAGE || mark == ACTIVATIONS ? value
-                                               : value == 0 ? NAN
-                                                            : fabs(value));
+    if (mapper->mark != MAP_MARKS[map]) {
+        mapper->mark = MAP_MARKS[map];
+        YOKE_TRY(tissue_visit(tissue, mapper->mark == VOLTAGE ? tissue->voltages : tissue->marks,
+                              false, keep_value, mapper));
     }
+    for (size_t i = 0; yoke_rank() == 0 && i < planes->bytes / sizeof(float); i++)
+        ((float *)planes->values)[i] = nodes[i] < 0 ? NAN : mapper->values[nodes[i]];
     return YOKE_OK;
 }
 
@@ -42,7 +49,7 @@ static yoke_status write_maps(const struct tissue *tissue, const struct field_ou
                               int first, int count)
 {
     const struct voxels *grid = &tissue->mesh->heart->regions;
-    struct mapper mapper = {tissue, nullptr, malloc((size_t)tissue->mesh->count * sizeof(double))};
+    struct mapper mapper = {tissue, -1, malloc((size_t)tissue->mesh->count * sizeof(float))};
     REQUIRE_ROOM(mapper.values);
     struct field fields[MAPS];
     for (int f = 0; f < count; f++)

@@ -129,11 +129,12 @@ void tissue_fields(const struct tissue *tissue, struct field out[TISSUE_FIELDS])
                                 .value_size = sizeof(double)};
 }
 
-yoke_status tissue_read(const struct tissue *tissue, int mark, bool everywhere, double out[])
+yoke_status tissue_visit(const struct tissue *tissue, yoke_array *array, bool everywhere,
+                         node_function *visit, void *context)
 {
     const int64_t nodes = tissue->mesh->count;
     const int64_t items = mesh_items(tissue->mesh);
-    const int rows = mark == VOLTAGE ? 1 : MARKS;
+    const int rows = array == tissue->marks ? MARKS : 1;
     double *batch = malloc((size_t)(items < READ_ITEMS ? items : READ_ITEMS) * row_bytes(rows));
     REQUIRE_ROOM(batch);
     yoke_status status = YOKE_OK;
@@ -141,34 +142,42 @@ yoke_status tissue_read(const struct tissue *tissue, int mark, bool everywhere, 
         const int64_t count = !everywhere && yoke_rank() > 0 ? 0
                               : items - first < READ_ITEMS   ? items - first
                                                              : READ_ITEMS;
-        status = yoke_array_read(mark == VOLTAGE ? tissue->voltages : tissue->marks, first, count,
-                                 batch);
+        status = yoke_array_read(array, first, count, batch);
         for (int64_t n = 0;
              status == YOKE_OK && n < count * CARDIAC_BLOCK && first * CARDIAC_BLOCK + n < nodes;
              n++)
-            out[first * CARDIAC_BLOCK + n] =
-                batch[(n / CARDIAC_BLOCK * rows + mark % MARKS) * CARDIAC_BLOCK +
-                      n % CARDIAC_BLOCK];
+            visit(context, first * CARDIAC_BLOCK + n,
+                  &batch[n / CARDIAC_BLOCK * rows * CARDIAC_BLOCK + n % CARDIAC_BLOCK]);
     }
     free(batch);
     return status;
 }
 
-static yoke_status name_failure(const struct tissue *tissue, double times[])
+struct failure {
+    int64_t node;
+    double time;
+};
+
+static void find_first_failure(void *context, int64_t node, const double *marks)
+{
+    struct failure *first = context;
+    const double time = mark_of(marks, FAILURE);
+    if (time > 0 && (first->time == 0 || time < first->time))
+        *first = (struct failure){node, time};
+}
+
+static yoke_status name_failure(const struct tissue *tissue)
 {
     const struct mesh *mesh = tissue->mesh;
-    YOKE_TRY(tissue_read(tissue, FAILURE, true, times));
-    int64_t first = 0;
-    for (int64_t node = 1; node < mesh->count; node++)
-        if (times[node] > 0 && (times[first] == 0 || times[node] < times[first]))
-            first = node;
+    struct failure first = {};
+    YOKE_TRY(tissue_visit(tissue, tissue->marks, true, find_first_failure, &first));
     int64_t place[AXES];
     const double dx = mesh->heart->regions.spacing;
-    voxels_place(&mesh->heart->regions, mesh->voxels[first], place);
+    voxels_place(&mesh->heart->regions, mesh->voxels[first.node], place);
     return YOKE_FAIL(YOKE_ERR_RUN,
                      "at %g ms, the cell at (%g, %g, %g) mm has a state that is not finite, or a "
                      "voltage beyond %d mV; lower --dt, or the stimulus",
-                     times[first], (double)place[0] * dx, (double)place[1] * dx,
+                     first.time, (double)place[0] * dx, (double)place[1] * dx,
                      (double)place[2] * dx, CARDIAC_WILDEST);
 }
 
@@ -185,13 +194,7 @@ yoke_status tissue_survey(const struct tissue *tissue, double ecg[])
     YOKE_TRY(yoke_array_read(tissue->survey, 0, 1, sums));
     for (int e = 0; ecg && e < args.electrodes; e++)
         ecg[e] = sums[1 + e] * pow(heart->regions.spacing, 2) / (4 * M_PI * heart->diffusivity[0]);
-    if (sums[0] == 0)
-        return YOKE_OK;
-    double *times = calloc((size_t)tissue->mesh->count, sizeof *times);
-    REQUIRE_ROOM(times);
-    const yoke_status status = name_failure(tissue, times);
-    free(times);
-    return status;
+    return sums[0] == 0 ? YOKE_OK : name_failure(tissue);
 }
 
 yoke_status tissue_mark(const struct tissue *tissue, int64_t voxel, int mark, double *out)

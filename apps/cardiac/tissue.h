@@ -30,7 +30,16 @@ enum { VOLTAGE = MARKS }; /**< in place of a mark */
 
 yoke_status tissue_mark(const struct tissue *tissue, int64_t voxel, int mark, double *out);
 
-/** One mark of every node, on rank 0; or with `everywhere`, on all. */
-yoke_status tissue_read(const struct tissue *tissue, int mark, bool everywhere, double out[]);
+/** `values` has the node's voltage; or its marks, CARDIAC_BLOCK apart. */
+typedef void node_function(void *context, int64_t node, const double *values);
+
+/** Show a function every node of `voltages` or `marks`, on rank 0; or with `everywhere`, on all. */
+yoke_status tissue_visit(const struct tissue *tissue, yoke_array *array, bool everywhere,
+                         node_function *visit, void *context);
+
+static inline double mark_of(const double *values, int mark)
+{
+    return values[(ptrdiff_t)(mark % MARKS) * CARDIAC_BLOCK];
+}
 
 #endif

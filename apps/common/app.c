@@ -28,11 +28,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     if (parameter->integer)
         return option_integer(name, text, (int64_t)fmax(parameter->least, -0x1p62),
                               (int64_t)fmin(most, 0x1p62), parameter->integer);
-    if (option_number(name, text, parameter->least, parameter->number))
-        return EINVAL;
-    return *parameter->number > most
-               ? OPTION_ERROR("%s must be at most %g, not %s", name, most, text)
-               : 0;
+    return option_range(name, text, parameter->least, most, parameter->number);
 }
 
 static json_t *value_of(const yoke_parameter *parameter)

@@ -1,28 +1,24 @@
 #include "apps/common/document.h"
 
+#include "apps/common/figures.h"
 #include "apps/common/text.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <math.h>
 #include <stdarg.h>
 #include <string.h>
 
 enum { MOST_BYTES = 16 << 20 };
 
-static yoke_status read_text(struct document *document, struct text *file)
+yoke_status document_parse(const char *name, const char *text, json_t **out)
 {
-    YOKE_TRY(text_open(file, document->name, MOST_BYTES));
-    char *all = nullptr;
-    for (size_t held = 0, length = 1; length > 0; held += length) {
-        char *block = nullptr;
-        YOKE_TRY(text_next(file, &block, &length));
-        YOKE_REQUIRE(held + length <= MOST_BYTES, YOKE_ERR_INPUT,
-                     "%s is over 16 MiB, the limit of a settings file", document->name);
-        POOL_GROW(document->pool, all, held + length + 1);
-        if (length > 0)
-            memcpy(all + held, block, length);
-    }
-    document->text = all;
+    json_error_t error;
+    errno = 0;
+    *out = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+    YOKE_REQUIRE(*out || errno != ENOMEM, YOKE_ERR_MEMORY, "%s does not fit in memory", name);
+    YOKE_REQUIRE(*out, YOKE_ERR_INPUT, "%s:%d: this is not JSON in UTF-8: %s", name, error.line,
+                 error.text);
     return YOKE_OK;
 }
 
@@ -30,16 +26,9 @@ yoke_status document_open(struct document *document, struct pool *pool, const ch
                           const char *text)
 {
     *document = (struct document){pool, name, text, .asked = json_object()};
-    if (!text) {
-        struct text file;
-        const yoke_status status = read_text(document, &file);
-        text_close(&file);
-        YOKE_TRY(status);
-    }
-    json_error_t error;
-    document->root = json_loads(document->text, JSON_REJECT_DUPLICATES, &error);
-    YOKE_REQUIRE(document->root, YOKE_ERR_INPUT, "%s:%d: this is not JSON: %s", name, error.line,
-                 error.text);
+    if (!text)
+        YOKE_TRY(text_read_all(pool, name, MOST_BYTES, &document->text));
+    YOKE_TRY(document_parse(name, document->text, &document->root));
     YOKE_REQUIRE(json_is_object(document->root), YOKE_ERR_INPUT,
                  "%s:1: the settings must be an object, in { }", name);
     return YOKE_OK;
@@ -157,27 +146,16 @@ static bool is_unknown(const struct document *document, const json_t *object, co
     return true;
 }
 
-/* Some words, with commas between. */
-struct words {
-    char text[512];
-};
-
-static void add_word(struct words *words, const char *word)
-{
-    const size_t used = strlen(words->text);
-    snprintf(words->text + used, sizeof words->text - used, "%s%s", used ? ", " : "", word);
-}
-
 yoke_status document_check(struct document *document)
 {
     json_t *owner = nullptr;
     int before = 0;
     const char *key = find_key(document, document->root, is_unknown, &owner, &before);
     if (key) {
-        struct words known = {""};
+        struct listing known = {};
         json_t *asked = asked_of(document, owner);
         for (void *at = json_object_iter(asked); at; at = json_object_iter_next(asked, at))
-            add_word(&known, json_object_iter_key(at));
+            listing_add(&known, ", ", json_object_iter_key(at));
         document->key = key;
         document_require(document, false, "\"%.64s\" is not a setting here; those are %s", key,
                          known.text);
@@ -266,13 +244,10 @@ int document_choice(struct document *document, const json_t *object, const char 
                     const char *const words[], int fallback)
 {
     const json_t *value = document_get(document, object, key);
-    struct words known = {""};
-    for (int w = 0; value && words[w]; w++) {
+    for (int w = 0; value && words[w]; w++)
         if (strcasecmp(json_string_value(value) ?: "", words[w]) == 0)
             return w;
-        add_word(&known, words[w]);
-    }
-    document_require(document, !value, "\"%s\" must be one of %s", key, known.text);
+    document_require(document, !value, "\"%s\" must be %s", key, listing_of_choices(words).text);
     return fallback;
 }
 

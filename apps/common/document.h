@@ -19,6 +19,9 @@ struct document {
     yoke_status status;
 };
 
+/** Any JSON. A fault is blamed on its line of the file `name`. */
+yoke_status document_parse(const char *name, const char *text, json_t **out);
+
 /** Read the file `name`, unless `text` is given in its place. Close it even if this fails. */
 yoke_status document_open(struct document *document, struct pool *pool, const char *name,
                           const char *text);

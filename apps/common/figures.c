@@ -67,6 +67,20 @@ struct figure figure_rate(double value, const char *unit)
     return figure;
 }
 
+void listing_add(struct listing *listing, const char *joint, const char *word)
+{
+    const size_t used = strlen(listing->text);
+    snprintf(listing->text + used, sizeof listing->text - used, "%s%s", used ? joint : "", word);
+}
+
+struct listing listing_of_choices(const char *const words[])
+{
+    struct listing listing = {};
+    for (; *words; words++)
+        listing_add(&listing, words[1] ? ", " : " or ", *words);
+    return listing;
+}
+
 double ratio(double a, double b)
 {
     return b != 0 && isfinite(a / b) ? a / b : 0;

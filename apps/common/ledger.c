@@ -1,8 +1,10 @@
 #include "apps/common/ledger.h"
 
+#include "apps/common/pool.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -57,6 +59,20 @@ yoke_status ledger_append(struct ledger *ledger, const char *text, size_t size)
         done += (size_t)written;
     }
     return YOKE_OK;
+}
+
+yoke_status ledger_print(struct ledger *ledger, void (*print)(FILE *file, const void *context),
+                         const void *context)
+{
+    char *text = nullptr;
+    size_t size = 0;
+    FILE *file = open_memstream(&text, &size);
+    REQUIRE_ROOM(file);
+    print(file, context);
+    const yoke_status status = fclose(file) == 0 ? ledger_append(ledger, text, size)
+                                                 : YOKE_FAIL(YOKE_ERR_MEMORY, "out of memory");
+    free(text);
+    return status;
 }
 
 yoke_status ledger_flush(const struct ledger *ledger)

@@ -5,6 +5,8 @@
 
 #include "yoke.h"
 
+#include <stdio.h>
+
 /** In doubles, for a checkpoint. */
 struct extent {
     double bytes, crc;
@@ -25,6 +27,10 @@ yoke_status ledger_check(const struct ledger *ledger);
 yoke_status ledger_rewind(struct ledger *ledger);
 
 yoke_status ledger_append(struct ledger *ledger, const char *text, size_t size);
+
+/** Append what `print` writes. */
+yoke_status ledger_print(struct ledger *ledger, void (*print)(FILE *file, const void *context),
+                         const void *context);
 
 /** Wait until all that was appended is on the disk. */
 yoke_status ledger_flush(const struct ledger *ledger);

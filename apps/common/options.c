@@ -1,7 +1,7 @@
+/* The options that commands share, and the parsing of a command line. */
 #include "apps/common/options.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,95 +44,6 @@ static const struct argp_option SHARED[] = {
 static const struct argp_option BASIC[] = {{"quiet", KEY_QUIET, nullptr, 0, "Print only errors", 0},
                                            {"help", KEY_HELP, nullptr, 0, "Print this list", 0},
                                            {0}};
-
-static const char *const PRECISIONS[] = {"double", "mixed", "single", nullptr};
-
-error_t option_integer(const char *name, const char *text, int64_t least, int64_t most,
-                       int64_t *out)
-{
-    char *end = nullptr;
-    const long double value = strtold(text, &end);
-    if (end == text || *end || value != floorl(value) || value < (long double)least ||
-        value > (long double)most)
-        return OPTION_ERROR("%s takes a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
-                            name, least, most, text);
-    *out = (int64_t)value;
-    return 0;
-}
-
-error_t option_number(const char *name, const char *text, double least, double *out)
-{
-    char *end = nullptr;
-    *out = strtod(text, &end);
-    if (end == text || *end || !isfinite(*out))
-        return OPTION_ERROR("%s takes a finite number, not '%s'", name, text);
-    return *out < least ? OPTION_ERROR("%s must be at least %g, not %s", name, least, text) : 0;
-}
-
-const char *precision_name(enum precision precision)
-{
-    return PRECISIONS[precision];
-}
-
-/* "a, b or c" */
-static void join_words(const char *const words[], char *out, size_t size)
-{
-    out[0] = '\0';
-    for (int w = 0; words[w]; w++) {
-        const char *before = words[w + 1] ? ", " : " or ";
-        snprintf(out + strlen(out), size - strlen(out), "%s%s", w ? before : "", words[w]);
-    }
-}
-
-error_t option_choice(const char *name, const char *text, const char *const words[], int *out)
-{
-    for (int w = 0; words[w]; w++)
-        if (strcmp(text, words[w]) == 0) {
-            *out = w;
-            return 0;
-        }
-    char list[256];
-    join_words(words, list, sizeof list);
-    return OPTION_ERROR("%s is %s, not '%s'", name, list, text);
-}
-
-error_t option_output(const char *text, const struct output_kind kinds[])
-{
-    const char *ending = strrchr(text, '.') ?: "";
-    const char *endings[MOST_CLAIMS + 1] = {};
-    int count = 0;
-    for (const struct output_kind *kind = kinds; kind->ending; kind++) {
-        if (!kind->path)
-            continue;
-        endings[count++] = kind->ending;
-        if (kind->ending[0] && strcasecmp(ending, kind->ending) != 0)
-            continue;
-        if (*kind->path)
-            return OPTION_ERROR("--output takes one %s file, not both %s and %s",
-                                kind->ending[0] ? kind->ending : "such", *kind->path, text);
-        *kind->path = text;
-        return 0;
-    }
-    char list[256];
-    join_words(endings, list, sizeof list);
-    return OPTION_ERROR("--output takes a name that ends in %s, not '%s'", list, text);
-}
-
-error_t option_file(const char *text, const char **out)
-{
-    if (*out)
-        return ARGP_ERR_UNKNOWN;
-    *out = text;
-    return 0;
-}
-
-error_t option_precision(const char *text, enum precision *out)
-{
-    int choice = 0;
-    const error_t error = option_choice("--precision", text, PRECISIONS, &choice);
-    *out = (enum precision)choice;
-    return error;
-}
 
 /* In the library 0 means the default, so a count of 0 becomes YOKE_NONE. */
 static error_t parse_count(const char *name, const char *text, int least, int *out)

@@ -31,6 +31,9 @@ error_t option_integer(const char *name, const char *text, int64_t least, int64_
 /** A finite number, no less than `least`. */
 error_t option_number(const char *name, const char *text, double least, double *out);
 
+/** And no more than `most`. */
+error_t option_range(const char *name, const char *text, double least, double most, double *out);
+
 /** The number of one of `words`, which end with nullptr. */
 error_t option_choice(const char *name, const char *text, const char *const words[], int *out);
 

@@ -143,6 +143,18 @@ yoke_status output_close(struct output *output, yoke_status status)
     return YOKE_OK;
 }
 
+yoke_status output_make_folder(const char *stem, char path[PATH_MAX])
+{
+    const char *base = getenv("TMPDIR");
+    base = base && base[0] ? base : "/tmp";
+    snprintf(path, PATH_MAX, "%s/%s-" UNIQUE, base, stem);
+    if (yoke_rank() > 0 || mkdtemp(path))
+        return YOKE_OK;
+    path[0] = '\0';
+    return YOKE_FAIL(YOKE_ERR_RUN, "cannot write in %s (%s); set TMPDIR to a writable folder", base,
+                     strerror(errno));
+}
+
 static void put_member(FILE *file, const char *key, json_t *value)
 {
     json_t *member = json_pack("{sO}", key, value);

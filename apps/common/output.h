@@ -29,6 +29,9 @@ yoke_status output_open(struct output *output, const char *path);
  *  no checks of their own: the stream keeps their errors. */
 yoke_status output_close(struct output *output, yoke_status status);
 
+/** Make a new folder under TMPDIR, whose name begins with `stem`. On failure `path` is empty. */
+yoke_status output_make_folder(const char *stem, char path[PATH_MAX]);
+
 /** Write some text for HTML or XML, with each character that is in `special` as a reference. */
 void output_escaped(FILE *file, const char *text, size_t length, const char *special);
 

@@ -24,7 +24,6 @@ static error_t parse(int key, char *text, struct argp_state *state)
     switch (key) {
     case KEY_CHECKPOINT:
         restart->path = text;
-
         return 0;
     case KEY_EVERY:
         return option_number("--checkpoint-every", text, 1e-3, &restart->every);

@@ -1,5 +1,7 @@
 #include "apps/common/table.h"
 
+#include "apps/common/figures.h"
+
 #include <csv.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -237,11 +239,11 @@ static yoke_status find_header(struct reader *reader, const char *path, char *te
     }
 
     const struct header *header = &reader->header;
-    char missing[256] = "";
+    struct listing absent = {};
     for (int n = 0; n < spec->count; n++)
         if (!header->columns[n])
-            snprintf(missing + strlen(missing), sizeof missing - strlen(missing), "%s%s",
-                     missing[0] ? ", " : "", spec->names[n]);
+            listing_add(&absent, ", ", spec->names[n]);
+    const char *missing = absent.text;
     YOKE_REQUIRE(size > 0, YOKE_ERR_INPUT, "%s: the file is empty", path);
     YOKE_REQUIRE(!missing[0] || !memchr(text, 0, size), YOKE_ERR_INPUT,
                  "%s: the file is binary or UTF-16; save it as CSV in UTF-8", path);

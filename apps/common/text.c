@@ -1,10 +1,9 @@
 #include "apps/common/text.h"
 
-#include "apps/common/pool.h"
-
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* The fuzzer's is tiny, so that short inputs cross blocks. */
 #ifndef TEXT_BLOCK_BYTES
@@ -73,4 +72,38 @@ yoke_status text_next(struct text *text, char **block, size_t *length)
     *block = text->buffer + mark;
     *length = text->given - mark;
     return YOKE_OK;
+}
+
+static yoke_status require_within(const struct text *text, size_t bytes)
+{
+    const bool large = text->longest >> 30;
+    YOKE_REQUIRE(bytes <= text->longest, YOKE_ERR_INPUT, "%s is over the limit of %zu %s",
+                 text->path, text->longest >> (large ? 30 : 20), large ? "GiB" : "MiB");
+    return YOKE_OK;
+}
+
+static yoke_status join_blocks(struct text *text, struct pool *pool, const char **out)
+{
+    struct stat status;
+    if (stat(text->path, &status) == 0)
+        YOKE_TRY(require_within(text, (size_t)status.st_size));
+    char *all = nullptr;
+    for (size_t held = 0, length = 1; length > 0; held += length) {
+        char *block = nullptr;
+        YOKE_TRY(text_next(text, &block, &length));
+        YOKE_TRY(require_within(text, held + length));
+        POOL_GROW(pool, all, held + length + 1);
+        memcpy(all + held, block, length);
+    }
+    *out = all;
+    return YOKE_OK;
+}
+
+yoke_status text_read_all(struct pool *pool, const char *path, size_t most, const char **out)
+{
+    struct text text;
+    const yoke_status status = text_open(&text, path, most) ?: join_blocks(&text, pool, out);
+    text_close(&text);
+    YOKE_REQUIRE(status != YOKE_ERR_MEMORY, status, "%s does not fit in memory", path);
+    return status;
 }

@@ -3,7 +3,7 @@
 #ifndef APPS_TEXT_H
 #define APPS_TEXT_H
 
-#include "yoke.h"
+#include "apps/common/pool.h"
 
 #include <zlib.h>
 
@@ -23,5 +23,8 @@ void text_close(struct text *text);
 /** The next block, which ends with a line feed and lasts until the next call. `*length` is 0 at the
  *  end of the file. */
 yoke_status text_next(struct text *text, char **block, size_t *length);
+
+/** All of a file of up to `most` bytes, a whole number of MiB, as one string. */
+yoke_status text_read_all(struct pool *pool, const char *path, size_t most, const char **out);
 
 #endif

@@ -5,6 +5,8 @@
 #include "apps/common/pool.h"
 #include "apps/common/run.h"
 
+#include <limits.h>
+
 enum { MOST_CONTENDERS = 256, MOST_ROUNDS = 1000 };
 
 /** A command line, or part of one, with a nullptr after it. */
@@ -28,9 +30,9 @@ struct comparison {
     const char *program;
     struct words job; /**< the program's arguments */
     bool sampler;
-    bool remarked;    /**< a run has succeeded, and what it said was passed on */
-    char folder[256]; /**< for what the runs write; empty until it is made */
-    double tolerance; /**< relative, where that is more than the app's own */
+    bool remarked;         /**< a run has succeeded, and what it said was passed on */
+    char folder[PATH_MAX]; /**< for what the runs write; empty until it is made */
+    double tolerance;      /**< relative, where that is more than the app's own */
     struct contender contenders[MOST_CONTENDERS];
     int count;
     const char *best_policy; /**< of StarPU's, if that was looked for */

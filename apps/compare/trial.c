@@ -1,5 +1,6 @@
 /* Running the job once, in a process of its own, so that no run inherits another's state. */
 #include "apps/common/guard.h"
+#include "apps/common/output.h"
 #include "apps/compare/comparison.h"
 
 #include <dirent.h>
@@ -133,22 +134,10 @@ static yoke_status execute(struct comparison *comparison, char *const line[])
     return YOKE_OK;
 }
 
-static yoke_status make_folder(struct comparison *comparison)
-{
-    const char *base = getenv("TMPDIR");
-    base = base && base[0] ? base : "/tmp";
-    snprintf(comparison->folder, sizeof comparison->folder, "%s/yoke-compare-XXXXXX", base);
-    if (mkdtemp(comparison->folder))
-        return YOKE_OK;
-    comparison->folder[0] = '\0';
-    return YOKE_FAIL(YOKE_ERR_RUN, "cannot write in %s (%s); set TMPDIR to a writable folder", base,
-                     strerror(errno));
-}
-
 yoke_status trial_run(struct comparison *comparison, const struct words *options, json_t **report)
 {
     if (!comparison->folder[0])
-        YOKE_TRY(make_folder(comparison));
+        YOKE_TRY(output_make_folder("yoke-compare", comparison->folder));
     char path[sizeof comparison->folder + 16];
     snprintf(path, sizeof path, "%s/report.json", comparison->folder);
     unlink(path);

@@ -3,7 +3,6 @@
 #include "apps/lj/atoms.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { FRAME_BATCH = 1 << 14, FRAME_DIGITS = 12, ALL_DIGITS = 17 };
 
@@ -67,14 +66,23 @@ yoke_status atoms_write(const struct atoms *atoms, const char *path, int64_t ste
     return output_close(&output, YOKE_OK);
 }
 
-static void print_frame(FILE *file, const struct atoms *atoms, int64_t step, int64_t first)
+/* Some of a frame's atoms. */
+struct portion {
+    const struct atoms *atoms;
+    int64_t step, first;
+};
+
+static void print_frame(FILE *file, const void *context)
 {
+    const struct portion *portion = context;
+    const struct atoms *atoms = portion->atoms;
+    const int64_t first = portion->first;
     const struct sample *sample = &atoms->sample;
     if (first == 0) {
         fprintf(file,
                 "ITEM: TIMESTEP\n%" PRId64 "\nITEM: NUMBER OF ATOMS\n%" PRId64
                 "\nITEM: BOX BOUNDS pp pp pp\n",
-                step, sample->count);
+                portion->step, sample->count);
         for (int k = 0; k < 3; k++)
             fprintf(file, "%.17g %.17g\n", sample->low[k], sample->high[k]);
         fputs("ITEM: ATOMS id type x y z ix iy iz vx vy vz fx fy fz\n", file);
@@ -87,26 +95,12 @@ static void print_frame(FILE *file, const struct atoms *atoms, int64_t step, int
     }
 }
 
-static yoke_status dump_batch(const struct atoms *atoms, struct ledger *trajectory, int64_t step,
-                              int64_t first)
-{
-    char *text = nullptr;
-    size_t size = 0;
-    FILE *file = open_memstream(&text, &size);
-    REQUIRE_ROOM(file);
-    print_frame(file, atoms, step, first);
-    const yoke_status status = fclose(file) == 0 ? ledger_append(trajectory, text, size)
-                                                 : YOKE_FAIL(YOKE_ERR_MEMORY, "out of memory");
-    free(text);
-    return status;
-}
-
 yoke_status atoms_dump(const struct atoms *atoms, struct ledger *trajectory, int64_t step)
 {
     const struct extent before = *trajectory->extent;
     yoke_status status = ledger_rewind(trajectory);
     for (int64_t first = 0; status == YOKE_OK && first < atoms->sample.count; first += FRAME_BATCH)
-        status = dump_batch(atoms, trajectory, step, first);
+        status = ledger_print(trajectory, print_frame, &(struct portion){atoms, step, first});
     if (status != YOKE_OK) {
         *trajectory->extent = before;
         ledger_rewind(trajectory);

@@ -13,6 +13,9 @@ struct job {
     FILE *log; /**< or nullptr */
 };
 
+#define EXISTS_ALREADY                                                                             \
+    "%s exists; add --resume to go on, or --overwrite to replace it, or choose another --output"
+
 /** All ranks call the first, and only rank 0 the others. */
 yoke_status job_mcmc(const struct job *job);
 yoke_status job_sump(const struct job *job);

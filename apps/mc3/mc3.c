@@ -184,10 +184,7 @@ static yoke_status check_action(const struct mc3 *mc3, struct run *run, struct p
         /* The sample files are checked later, under their lock. */
         YOKE_REQUIRE(yoke_rank() > 0 || e == 5 || follows || settings->overwrite ||
                          settings->append || access(path, F_OK) != 0,
-                     YOKE_ERR_INPUT,
-                     "%s exists; add --resume to go on, or --overwrite to replace it, or choose "
-                     "another --output",
-                     path);
+                     YOKE_ERR_INPUT, EXISTS_ALREADY, path);
     }
     return YOKE_OK;
 }
@@ -197,9 +194,9 @@ static yoke_status load(struct mc3 *mc3, struct run *run)
     struct script *script = &mc3->script;
     script->pool = &mc3->pool;
     if (!mc3->input) {
-        char *folder = pool_format(&mc3->pool, "%s/yoke-mc3-XXXXXX", getenv("TMPDIR") ?: "/tmp");
-        YOKE_REQUIRE(mc3->prefix || (folder && (yoke_rank() > 0 || mkdtemp(folder))),
-                     YOKE_ERR_INPUT, "cannot make a folder for the example; give --output");
+        char folder[PATH_MAX] = "";
+        if (!mc3->prefix)
+            YOKE_TRY(output_make_folder("yoke-mc3", folder));
         REQUIRE_ROOM(mc3->prefix = mc3->prefix ?: pool_format(&mc3->pool, "%s/example", folder));
         mc3->generations = mc3->generations ?: EXAMPLE_GENERATIONS;
         mc3->sample_every = mc3->sample_every ?: 20;
@@ -251,7 +248,10 @@ static yoke_status perform(struct mc3 *mc3, struct run *run, enum action_kind ki
     /* After a failure on one rank, its tasks may still be using the memory. */
     if (status == YOKE_OK || yoke_ranks() == 1)
         pool_free(&pool);
-    return status;
+    YOKE_TRY(status);
+    YOKE_REQUIRE(!mc3->log || !ferror(mc3->log), YOKE_ERR_RUN,
+                 "cannot write all of %s; is the disk full?", mc3->log_path);
+    return YOKE_OK;
 }
 
 static yoke_status run_mc3(struct mc3 *mc3, struct run *run)

@@ -1,6 +1,7 @@
 /* The mcmc command: runs advance in stretches, and between those their samples are written. */
 #include "apps/common/guard.h"
 #include "apps/common/restart.h"
+#include "apps/common/series.h"
 #include "apps/mc3/record.h"
 #include "apps/mc3/sampler.h"
 
@@ -113,19 +114,10 @@ static yoke_status prepare_state(struct mcmc *mcmc)
     POOL_NEW(job->pool, mcmc->states, settings->runs * size);
     mcmc->seeds[0] = (double)settings->seed;
     mcmc->seeds[1] = (double)settings->swap_seed;
-    mcmc->fields[0] = (struct field){
-        "seeds", nullptr, SEEDS, 1, 1, SEEDS, sizeof(double), true, .host = mcmc->seeds};
-    mcmc->fields[1] = (struct field){"files",
-                                     nullptr,
-                                     2,
-                                     1,
-                                     journal_files(settings),
-                                     2,
-                                     sizeof(double),
-                                     true,
-                                     .host = mcmc->extents};
-    mcmc->fields[2] = (struct field){
-        "runs", nullptr, size, 1, settings->runs, size, sizeof(double), true, .host = mcmc->states};
+    mcmc->fields[0] = series_field(&(struct series){1, SEEDS, mcmc->seeds}, "seeds", 0);
+    mcmc->fields[1] = series_field(
+        &(struct series){journal_files(settings), 2, (double *)mcmc->extents}, "files", 0);
+    mcmc->fields[2] = series_field(&(struct series){settings->runs, size, mcmc->states}, "runs", 0);
     json_decref(job->run->problem);
     job->run->problem = describe_problem(mcmc);
     mcmc->state = (struct state){job->run->app, job->run->problem, mcmc->fields, FIELDS};
@@ -150,9 +142,7 @@ static yoke_status claim_files(struct mcmc *mcmc, bool *resuming)
     *resuming = job->settings->append && saved;
     YOKE_REQUIRE(!job->settings->append || saved || !existing, YOKE_ERR_INPUT,
                  "%s exists, but there is no checkpoint %s to go on from", existing, checkpoint);
-    YOKE_REQUIRE(!existing || *resuming || job->settings->overwrite, YOKE_ERR_INPUT,
-                 "%s exists; add --resume to go on, or --overwrite to replace it, or choose "
-                 "another --output",
+    YOKE_REQUIRE(!existing || *resuming || job->settings->overwrite, YOKE_ERR_INPUT, EXISTS_ALREADY,
                  existing);
     if (job->settings->append && !saved)
         run_note("there is no checkpoint in %s yet; starting afresh", checkpoint);

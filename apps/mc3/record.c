@@ -4,17 +4,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void print_header(const struct journal *journal, const struct model *model, int number,
-                         FILE *file)
+struct header {
+    const struct journal *journal;
+    const struct model *model;
+    int number; /* of the file */
+};
+
+static void print_header(FILE *file, const void *context)
 {
-    const bool trees = number % 2;
+    const struct header *header = context;
+    const struct journal *journal = header->journal;
+    const struct model *model = header->model;
+    const bool trees = header->number % 2;
     const char *all = model->settings->division_count > 1 ? "{all}" : "";
     fputs(trees ? "#NEXUS\n" : "", file);
     job_print_id(journal->job, file);
     if (trees) {
         fprintf(file, "[Param: tree%s]\n", all);
         job_print_translation(journal->job, file);
-    } else if (number + 1 < journal->count) {
+    } else if (header->number + 1 < journal->count) {
         fprintf(file, "Gen\tLnL\tLnPr\tTL%s", all);
         model_print_names(file, model);
         fputc('\n', file);
@@ -23,27 +31,13 @@ static void print_header(const struct journal *journal, const struct model *mode
     }
 }
 
-static yoke_status write_header(struct journal *journal, const struct model *model, int number)
-{
-    char *text = nullptr;
-    size_t size = 0;
-    FILE *file = open_memstream(&text, &size);
-    REQUIRE_ROOM(file);
-    print_header(journal, model, number, file);
-    const yoke_status status = fclose(file) == 0
-                                   ? ledger_append(&journal->files[number], text, size)
-                                   : YOKE_FAIL(YOKE_ERR_RUN, "out of memory");
-    free(text);
-    return status;
-}
-
 /* The trees of a file, or else of `text`. */
 static yoke_status count_trees(struct record *record, int run, const char *text)
 {
     struct pool pool = {};
     const char *path = record->journal.files[2 * run + 1].path;
-    struct scanner scanner = {&pool, path, text, text, nullptr, false};
-    yoke_status status = text ? YOKE_OK : scanner_open(&scanner, &pool, path);
+    struct scanner scanner;
+    yoke_status status = scanner_open(&scanner, &pool, path, text);
     if (status == YOKE_OK)
         status = splits_read(
             &record->splits, run,
@@ -61,7 +55,8 @@ yoke_status record_begin(struct record *record, const struct model *model, int64
         splits_create(&record->splits, journal->job->pool, model->taxa, 0, (int)settings->runs));
     record->diagnosed = generation - generation % settings->diagnose_every;
     for (int f = 0; generation == 0 && f < journal->count; f++)
-        YOKE_TRY(write_header(journal, model, f));
+        YOKE_TRY(
+            ledger_print(&journal->files[f], print_header, &(struct header){journal, model, f}));
     for (int run = 0; generation > 0 && settings->runs > 1 && run < settings->runs; run++)
         YOKE_TRY(count_trees(record, run, nullptr));
     return YOKE_OK;

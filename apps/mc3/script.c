@@ -263,9 +263,8 @@ static yoke_status obey(void *context, struct scanner *scanner)
 
 static yoke_status read_file(struct script *script, const char *path, const char *text)
 {
-    struct scanner scanner = {script->pool, path, text, text, nullptr, false};
-    if (!text)
-        YOKE_TRY(scanner_open(&scanner, script->pool, path));
+    struct scanner scanner;
+    YOKE_TRY(scanner_open(&scanner, script->pool, path, text));
     const char *outer = script->reading;
     script->reading = script->files[script->file_count++] = path;
     YOKE_TRY(formats_read(&scanner, &script->alignment, obey, script));

@@ -42,7 +42,7 @@ static yoke_status read_run(const struct job *job, struct table *table, int run,
     const char *path = nullptr;
     struct scanner scanner;
     YOKE_TRY(job_path(job, run, "p", &path));
-    YOKE_TRY(scanner_open(&scanner, scratch, path));
+    YOKE_TRY(scanner_open(&scanner, scratch, path, nullptr));
     YOKE_TRY(read_names(job, table, &scanner, run == 0));
     int64_t count = 0;
     for (; scan_peek(&scanner, false); count++) {

@@ -18,7 +18,7 @@ static yoke_status read_run(struct summary *summary, int run, struct pool *scrat
     const char *path = nullptr;
     struct scanner scanner;
     YOKE_TRY(job_path(summary->job, run, "t", &path));
-    YOKE_TRY(scanner_open(&scanner, scratch, path));
+    YOKE_TRY(scanner_open(&scanner, scratch, path, nullptr));
     YOKE_TRY(
         splits_read(&summary->splits, run,
                     &(struct tree_reader){&scanner, summary->job->alignment, .numbered = false}));

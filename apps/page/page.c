@@ -1,8 +1,10 @@
 /* yoke report: reading reports and comparisons, and the frame of the page that shows them. */
 #include "apps/commands.h"
+#include "apps/common/document.h"
 #include "apps/common/options.h"
 #include "apps/common/output.h"
 #include "apps/common/report.h"
+#include "apps/common/text.h"
 #include "apps/page/sections.h"
 
 static const char STYLE[] = {
@@ -36,22 +38,6 @@ static error_t parse(int key, char *text, struct argp_state *state)
     return 0;
 }
 
-struct reader {
-    FILE *file;
-    size_t bytes;
-};
-
-/* Some editors put a byte-order mark first. */
-static size_t read_some(void *buffer, size_t room, void *context)
-{
-    struct reader *reader = context;
-    const size_t got = fread(buffer, 1, room, reader->file);
-    if (reader->bytes == 0 && got >= 3 && memcmp(buffer, "\xef\xbb\xbf", 3) == 0)
-        memset(buffer, ' ', 3);
-    reader->bytes += got;
-    return reader->bytes > MOST_BYTES ? 0 : got;
-}
-
 static bool is_run(const json_t *report)
 {
     return json_is_array(member(report, "devices")) &&
@@ -61,18 +47,13 @@ static bool is_run(const json_t *report)
 
 static yoke_status load(const char *path, json_t **out)
 {
-    struct reader reader = {fopen(path, "re"), 0};
-    YOKE_REQUIRE(reader.file, YOKE_ERR_INPUT, "cannot read %s: %s", path, strerror(errno));
-    json_error_t error;
-    const json_t *report = *out = json_load_callback(read_some, &reader, 0, &error);
-    const int failure = ferror(reader.file) ? errno : 0;
-    fclose(reader.file);
-    YOKE_REQUIRE(!failure, YOKE_ERR_INPUT, "cannot read %s: %s", path, strerror(failure));
-    YOKE_REQUIRE(reader.bytes <= MOST_BYTES, YOKE_ERR_INPUT, "%s is over the limit of %d MiB", path,
-                 MOST_BYTES >> 20);
-    YOKE_REQUIRE(report || error.text[0], YOKE_ERR_MEMORY, "%s does not fit in memory", path);
-    YOKE_REQUIRE(report, YOKE_ERR_INPUT, "%s:%d: not JSON in UTF-8: %s", path, error.line,
-                 error.text);
+    struct pool pool = {};
+    const char *text = nullptr;
+    const yoke_status status =
+        text_read_all(&pool, path, MOST_BYTES, &text) ?: document_parse(path, text, out);
+    pool_free(&pool);
+    YOKE_TRY(status);
+    const json_t *report = *out;
     YOKE_REQUIRE(!member(report, "traceEvents"), YOKE_ERR_INPUT,
                  "%s is from --trace, which Perfetto opens; give the file from --report", path);
     YOKE_REQUIRE(number_at(report, "format") <= REPORT_FORMAT, YOKE_ERR_INPUT,

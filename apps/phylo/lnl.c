@@ -67,11 +67,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
         return 0;
     case KEY_ALPHA:
         values->categories = 4;
-        if (option_number("--alpha", text, GAMMA_LEAST_SHAPE, &values->shape))
-            return EINVAL;
-        return values->shape > GAMMA_MOST_SHAPE
-                   ? OPTION_ERROR("--alpha is at most %g", GAMMA_MOST_SHAPE)
-                   : 0;
+        return option_range("--alpha", text, GAMMA_LEAST_SHAPE, GAMMA_MOST_SHAPE, &values->shape);
     case KEY_PINVAR:
         if (option_number("--pinvar", text, 0, &values->pinvar))
             return EINVAL;
@@ -86,8 +82,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
 static yoke_status open_input(struct lnl *lnl, const char *path, const char *example,
                               struct scanner *out)
 {
-    *out = (struct scanner){&lnl->pool, "the example", example, example, nullptr, false};
-    return path ? scanner_open(out, &lnl->pool, path) : YOKE_OK;
+    return scanner_open(out, &lnl->pool, path ?: "the example", path ? nullptr : example);
 }
 
 static yoke_status read_only_tree(struct lnl *lnl, struct tree_reader *reader)

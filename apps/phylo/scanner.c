@@ -10,31 +10,13 @@
 
 static const size_t LARGEST_FILE = (size_t)16 << 30;
 
-static yoke_status read_all(struct scanner *scanner, struct text *file)
+yoke_status scanner_open(struct scanner *scanner, struct pool *pool, const char *path,
+                         const char *text)
 {
-    char *all = nullptr;
-    char *block = nullptr;
-    for (size_t size = 0, length = 1; length > 0; size += length) {
-        YOKE_TRY(text_next(file, &block, &length));
-        YOKE_REQUIRE(size + length <= LARGEST_FILE, YOKE_ERR_INPUT, "%s is over 16 GiB",
-                     scanner->path);
-        POOL_GROW(scanner->pool, all, size + length + 1);
-        memcpy(all + size, block, length);
-    }
-    scanner->text = scanner->at = all;
+    if (!text)
+        YOKE_TRY(text_read_all(pool, path, LARGEST_FILE, &text));
+    *scanner = (struct scanner){pool, path, text, .at = text};
     return YOKE_OK;
-}
-
-yoke_status scanner_open(struct scanner *scanner, struct pool *pool, const char *path)
-{
-    *scanner = (struct scanner){.pool = pool, .path = path};
-    struct text file;
-    yoke_status status = text_open(&file, path, LARGEST_FILE);
-    if (status == YOKE_OK)
-        status = read_all(scanner, &file);
-    text_close(&file);
-    YOKE_REQUIRE(status != YOKE_ERR_MEMORY, status, "%s does not fit in memory", path);
-    return status;
 }
 
 yoke_status scanner_blame(const struct scanner *scanner)

@@ -15,8 +15,9 @@ struct scanner {
     bool quoted; /**< so that it is no punctuation */
 };
 
-/** Read a file, which may be gzipped. */
-yoke_status scanner_open(struct scanner *scanner, struct pool *pool, const char *path);
+/** Read a file, which may be gzipped, unless `text` is given in its place. */
+yoke_status scanner_open(struct scanner *scanner, struct pool *pool, const char *path,
+                         const char *text);
 
 /** Put the file and line before the message of yoke_error(). */
 yoke_status scanner_blame(const struct scanner *scanner);

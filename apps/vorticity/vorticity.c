@@ -50,11 +50,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     int solver = 0;
     switch (key) {
     case KEY_RE:
-        if (option_number("--re", text, LEAST_REYNOLDS, &recipe->reynolds))
-            return EINVAL;
-        return recipe->reynolds <= MOST_REYNOLDS
-                   ? 0
-                   : OPTION_ERROR("--re goes up to 1e6, not %s", text);
+        return option_range("--re", text, LEAST_REYNOLDS, MOST_REYNOLDS, &recipe->reynolds);
     case KEY_SIZE:
         return option_integer("--size", text, 3, MOST_NODES, &recipe->nodes);
     case KEY_STEPS:
