@@ -6,11 +6,8 @@
 #include "runtime/pacer.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Keys share a fixed number of files, so the cache cannot grow without bound. */
 enum { SLOTS = 1024 };
@@ -21,16 +18,17 @@ static const double SHARED_STEP = 200e-6; /* seconds, from which a step is worth
 static const double SECOND_CHANCE = 1.0 / 16;
 
 /* A file holds this, up to the last device's share. */
-struct entry {
-    uint64_t check; /* of the key and the rest */
-    double step_seconds;
-    double shares[MOST_DEVICES]; /* of the whole domain */
+union entry {
+    struct {
+        double step_seconds;
+        double shares[MOST_DEVICES]; /* of the whole domain */
+    };
+    double numbers[1 + MOST_DEVICES];
 };
 
 struct slot {
     char path[PATH_MAX];
     uint32_t key;
-    size_t bytes;
 };
 
 static bool is_kept(const yoke_domain *domain)
@@ -68,20 +66,13 @@ static bool find_slot(const yoke_domain *domain, uint32_t name, struct slot *out
         key = starpu_hash_crc32c_be((uint32_t)runtime->devices[d].info.threads, key);
     }
     out->key = starpu_hash_crc32c_string(YOKE_VERSION, key);
-    out->bytes = offsetof(struct entry, shares) + (size_t)runtime->device_count * sizeof(double);
     return (runtime->device_count > 1 || group_size() > 1) &&
            cache_path(out->path, sizeof out->path, file);
 }
 
-static uint64_t check_of(const struct slot *slot, const struct entry *entry)
-{
-    return starpu_hash_crc32c_be_n((const char *)entry + sizeof entry->check,
-                                   slot->bytes - sizeof entry->check, slot->key);
-}
-
 /* A GPU may have been left out only because another process had it. The balancer might never afford
  * to try it, so a device that should outdo all the owners starts with a piece again. */
-static void doubt(const yoke_runtime *runtime, struct entry *entry)
+static void doubt(const yoke_runtime *runtime, union entry *entry)
 {
     double owned = 0;
     double owners = 0;
@@ -94,37 +85,21 @@ static void doubt(const yoke_runtime *runtime, struct entry *entry)
             entry->shares[d] = SECOND_CHANCE * owned;
 }
 
-static bool load(const yoke_domain *domain, uint32_t name, struct entry *out)
+static bool load(const yoke_domain *domain, uint32_t name, union entry *out)
 {
     struct slot slot;
-    const int file = is_kept(domain) && find_slot(domain, name, &slot)
-                         ? open(slot.path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
-                         : -1;
-    if (file < 0)
-        return false;
-    const bool whole = read(file, out, sizeof *out) == (ssize_t)slot.bytes;
-    close(file);
-    if (!whole || out->check != check_of(&slot, out))
+    if (!is_kept(domain) || !find_slot(domain, name, &slot) ||
+        !cache_load(slot.path, slot.key, out->numbers, 1 + domain->runtime->device_count))
         return false;
     doubt(domain->runtime, out);
     return true;
 }
 
-static void store(const yoke_domain *domain, uint32_t name, struct entry *entry)
+static void store(const yoke_domain *domain, uint32_t name, const union entry *entry)
 {
     struct slot slot;
-    char temporary[sizeof slot.path + 8];
-    if (!find_slot(domain, name, &slot))
-        return;
-    entry->check = check_of(&slot, entry);
-    cache_make_folders(slot.path);
-    snprintf(temporary, sizeof temporary, "%s.XXXXXX", slot.path);
-    const int file = mkostemp(temporary, O_CLOEXEC);
-    if (file < 0)
-        return;
-    const bool written = write(file, entry, slot.bytes) == (ssize_t)slot.bytes;
-    if (close(file) != 0 || !written || rename(temporary, slot.path) != 0)
-        unlink(temporary);
+    if (find_slot(domain, name, &slot))
+        cache_store(slot.path, slot.key, entry->numbers, 1 + domain->runtime->device_count);
 }
 
 uint32_t recall_name(const struct demand *demand)
@@ -137,7 +112,7 @@ uint32_t recall_name(const struct demand *demand)
 
 void recall_first_cut(yoke_domain *domain, double rates[])
 {
-    struct entry entry = {};
+    union entry entry = {};
     if (group_any(!load(domain, 0, &entry)))
         return;
     memcpy(rates, entry.shares, (size_t)domain->part_count * sizeof *rates);
@@ -148,7 +123,7 @@ bool recall_loop(yoke_domain *domain, const struct learners *learners, const str
                  int64_t out[])
 {
     const int64_t own = domain->spread.grains[group_rank()];
-    struct entry entry;
+    union entry entry;
     struct speed speeds[MOST_DEVICES];
     int64_t capacity[MOST_DEVICES];
     if (!demand->loop || learners->fixed || own == 0 || !load(domain, recall_name(demand), &entry))
@@ -185,7 +160,7 @@ void recall_save(const yoke_domain *domain)
     int64_t capacity[MOST_DEVICES];
     int64_t grains[MOST_DEVICES] = {};
     capacity_for(domain, learner->kinds, domain->spread.grains[group_rank()], capacity);
-    struct entry entry = {.step_seconds = balancer_best(learner->balancer, capacity, grains)};
+    union entry entry = {.step_seconds = balancer_best(learner->balancer, capacity, grains)};
     const bool timed = isfinite(entry.step_seconds);
     const double share = rank_share(domain, &entry.step_seconds);
     if (!isfinite(entry.step_seconds))
