@@ -34,14 +34,15 @@ add_library(yoke_apps STATIC
   lj/printing.c
   mc3/chain.c mc3/consensus.c mc3/crew.c mc3/job.c mc3/journal.c mc3/mc3.c mc3/mcmc.c
   mc3/model.c mc3/moves.c mc3/option_tables.c mc3/options.c mc3/parameter_moves.c mc3/parsimony.c
-  mc3/prior.c mc3/record.c mc3/sampler.c mc3/script.c mc3/sets.c mc3/splits.c mc3/statistics.c
-  mc3/sump.c mc3/sumt.c mc3/swap.c mc3/tree_moves.c mc3/walker.c
+  mc3/prior.c mc3/record.c mc3/sampler.c mc3/script.c mc3/sets.c mc3/splits.c mc3/state.c
+  mc3/statistics.c mc3/sump.c mc3/sumt.c mc3/swap.c mc3/tree_moves.c mc3/walker.c
   nbody/barnes_hut.c nbody/bodies.c nbody/nbody.c nbody/pictures.c nbody/scenes.c nbody/simulate.c
   nbody/system.c
   new/new.c
   page/comparison_charts.c page/html.c page/page.c page/run_charts.c page/verdict.c
-  phylo/alignment.c phylo/formats.c phylo/gamma.c phylo/likelihood.c phylo/lnl.c phylo/newick.c
-  phylo/nexus.c phylo/patterns.c phylo/plan.c phylo/scanner.c phylo/substitution.c phylo/tree.c
+  phylo/alignment.c phylo/formats.c phylo/gamma.c phylo/likelihood.c phylo/lnl.c phylo/names.c
+  phylo/newick.c phylo/nexus.c phylo/patterns.c phylo/plan.c phylo/scanner.c phylo/substitution.c
+  phylo/tree.c
   stencil/stencil.c
   voxel/fill.c voxel/npy.c voxel/request.c voxel/voxels.c
   vorticity/cavity.c vorticity/profiles.c vorticity/vorticity.c)

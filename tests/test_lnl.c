@@ -137,6 +137,9 @@ TEST(bad_input_is_refused_with_its_line_and_cause)
         {FASTA, "((ab_c:1,d:-1):1,e:1,f:1);", "out of range"},
         {FASTA, "((ab_c:1,d:1):1,e:1,f:1", "the file ends where ')' should come"},
         {FASTA, "((((((((((((((((((((", "nested too deeply"},
+        {FASTA, "Best of 3\n" NEWICK NEWICK,
+         "tree:1: 'Best' is not part of a tree; put a title in"},
+        {FASTA, "Tree of life\n" NEWICK, "tree:2: a tree's name needs '='"},
         {FASTA, NEWICK NEWICK, "more than one tree"}};
     for (int i = 0; i < COUNT_OF(CASES); i++) {
         write_file("in", CASES[i][0]);

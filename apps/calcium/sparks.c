@@ -224,6 +224,22 @@ static yoke_status prepare(struct sparks *sparks, struct pool *pool, const struc
     return stack_create(&sparks->stack, pool, sparks->run->runtime, layout, scheme, (int64_t)slots);
 }
 
+static yoke_status check_resumed(const struct sparks *sparks, int64_t step)
+{
+    const char *path = sparks->run->restart.path;
+    for (int64_t run = 0; run < sparks->runs; run++) {
+        const struct spark *spark = spark_of(sparks, run);
+        REQUIRE_SOUND(
+            path,
+            (spark->number == (double)run + 1 || (spark->number == 0 && run > 0)) &&
+                is_whole(spark->slot, -sparks->ensemble, (double)sparks->stack.slots - 1) &&
+                is_whole(spark->began, 0, (double)step) &&
+                is_whole(round(spark->duration / sparks->stack.scheme->step), 0, (double)step),
+            "runs");
+    }
+    return stack_check(&sparks->stack, path);
+}
+
 static yoke_status write_table(const struct sparks *sparks)
 {
     const struct heading of_runs[] = {{"run", nullptr, 1},           {"spark", nullptr, 1},
@@ -256,6 +272,8 @@ yoke_status sparks_run(struct sparks *sparks, struct pool *pool, const struct la
     const int64_t last = sparks->ensemble ? MOST_STEPS : sparks->steps;
     int64_t step = 0;
     YOKE_TRY(restart_load(run, &state, last, &step));
+    if (run->restart.exists)
+        YOKE_TRY(check_resumed(sparks, step));
     for (int64_t slot = 0; step == 0 && slot < sparks->stack.slots; slot++)
         YOKE_TRY(begin_run(sparks, slot, slot, 0));
     if (step == 0)

@@ -1,5 +1,6 @@
 #include "apps/calcium/stack.h"
 
+#include "apps/common/checkpoint.h"
 #include "apps/voxel/fill.h"
 
 #include <string.h>
@@ -128,6 +129,18 @@ yoke_status stack_channels(const struct stack *stack, int64_t slot,
     *out = ((const struct calcium_plane *)stack->buffer)->channels;
     return yoke_array_read(stack->gates, slot * stack->scheme->args.nz + stack->layout->cleft, 1,
                            stack->buffer);
+}
+
+yoke_status stack_check(const struct stack *stack, const char *checkpoint)
+{
+    const struct calcium_plane *plane = stack->buffer;
+    for (int64_t slot = 0; slot < stack->slots; slot++) {
+        YOKE_TRY(stack_channels(stack, slot, &(const struct calcium_channel *){}));
+        REQUIRE_SOUND(checkpoint,
+                      is_whole(plane->run, 0, 0x1p24) && is_whole(plane->steps, 0, 0x1p53),
+                      "gates");
+    }
+    return YOKE_OK;
 }
 
 yoke_status stack_plane(const struct stack *stack, yoke_array *array, int64_t z, bool everywhere,

@@ -24,6 +24,9 @@ yoke_loop stack_loop(const struct stack *stack);
 
 void stack_fields(const struct stack *stack, struct field out[STACK_FIELDS]);
 
+/** Refuse gates from a checkpoint that no run could have left. */
+yoke_status stack_check(const struct stack *stack, const char *checkpoint);
+
 /** Give a slot a run, counted from 1, or 0 for none. stack_begin() then puts all new runs at rest.
  */
 yoke_status stack_assign(const struct stack *stack, int64_t slot, int64_t run);

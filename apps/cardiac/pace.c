@@ -78,11 +78,23 @@ static void record_cell(struct pacing *pacing)
     row[2] = pacing->beat.calcium;
 }
 
+struct ring {
+    double steps, trace[RING][2];
+};
+
+/* Its steps say where the next sample goes. */
+static yoke_status check_ring(const struct pacing *pacing, int64_t iteration)
+{
+    struct ring clock;
+    YOKE_TRY(yoke_array_read(pacing->tissue.clocks, 0, 1, &clock));
+    REQUIRE_SOUND(pacing->run->restart.path,
+                  clock.steps == (double)iteration * pacing->tissue.args.steps, "clocks");
+    return YOKE_OK;
+}
+
 static yoke_status drain_ring(struct pacing *pacing, int64_t iteration)
 {
-    struct {
-        double steps, trace[RING][2];
-    } clock;
+    struct ring clock;
     YOKE_TRY(yoke_array_read(pacing->tissue.clocks, 0, 1, &clock));
     while (pacing->drained < iteration) {
         const double *sample = clock.trace[pacing->drained++ % RING];
@@ -210,6 +222,8 @@ yoke_status pacing_run(struct pacing *pacing, struct pool *pool)
     const struct state state = {run->app, run->problem, fields, TISSUE_FIELDS + 3};
     int64_t step = 0;
     YOKE_TRY(restart_load(run, &state, pacing->iterations, &step));
+    if (run->restart.exists && is_lone(pacing))
+        YOKE_TRY(check_ring(pacing, step));
     run->work = (double)pacing->tissue.args.nodes * pacing->tissue.args.steps *
                 (double)(pacing->iterations - step);
     pacing->drained = step - step % RING;

@@ -106,6 +106,8 @@ static yoke_status iterate(struct solution *solution, struct run *run, int64_t m
     YOKE_TRY(restart_load(run, &state, INT64_MAX, &step));
     const yoke_task start = solver_start(solver);
     YOKE_TRY(step == 0 ? yoke_submit(&start) : has_ended(solution, &ended));
+    REQUIRE_SOUND(run->restart.path,
+                  is_whole(solution->state.iterations, 0, fmin((double)step, 0x1p53)), "state");
     /* Steps after the last iteration changed nothing. */
     run->first_step = step = (int64_t)solution->state.iterations;
 

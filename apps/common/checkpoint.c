@@ -167,12 +167,6 @@ yoke_status checkpoint_save(const char *path, const struct state *state, int64_t
 
 /* ---- Loading ---- */
 
-#define REQUIRE_SOUND(archive, sound, part)                                                        \
-    YOKE_REQUIRE(sound, YOKE_ERR_INPUT,                                                            \
-                 "%s is damaged, in its %s; restore it, or remove it to "                          \
-                 "start afresh",                                                                   \
-                 (archive)->path, part)
-
 static bool get_attribute(hid_t owner, const char *name, hid_t type, void *value)
 {
     const hid_t attribute = H5Aopen(owner, name, H5P_DEFAULT);
@@ -230,7 +224,7 @@ static yoke_status check_header(const struct archive *archive, const struct stat
                  path, format, FORMAT);
     char app[LONGEST_TEXT];
     char problem[LONGEST_TEXT];
-    REQUIRE_SOUND(archive,
+    REQUIRE_SOUND(archive->path,
                   get_text(archive->file, "app", app) &&
                       get_text(archive->file, "problem", problem) &&
                       get_number(archive->file, "step", step) && *step >= 0,
@@ -238,6 +232,7 @@ static yoke_status check_header(const struct archive *archive, const struct stat
     YOKE_REQUIRE(strcmp(app, state->app) == 0, YOKE_ERR_INPUT,
                  "%s is a checkpoint of %.32s, not of %s", path, app, state->app);
     json_t *saved = json_loads(problem, 0, nullptr);
+    REQUIRE_SOUND(path, saved, "header");
     const yoke_status status = compare_problems(path, saved, state->problem, state->problem)
                                    ?: compare_problems(path, saved, state->problem, saved);
     json_decref(saved);
@@ -251,7 +246,7 @@ static yoke_status check_header(const struct archive *archive, const struct stat
 static yoke_status get_planes(void *context, const struct planes *planes)
 {
     struct archive *archive = context;
-    REQUIRE_SOUND(archive, transfer_planes(archive, planes, false), archive->field->name);
+    REQUIRE_SOUND(archive->path, transfer_planes(archive, planes, false), archive->field->name);
     return YOKE_OK;
 }
 
@@ -270,7 +265,7 @@ static yoke_status get_field(struct archive *archive, const struct field *field,
     H5Sclose(space);
     H5Dclose(archive->dataset);
     YOKE_TRY(status);
-    REQUIRE_SOUND(archive, shaped && crc == (int64_t)archive->crc, field->name);
+    REQUIRE_SOUND(archive->path, shaped && crc == (int64_t)archive->crc, field->name);
     return YOKE_OK;
 }
 

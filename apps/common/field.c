@@ -73,7 +73,8 @@ static yoke_status pass(const struct field *field, enum passage passage, int64_t
 {
     const int64_t band = field->band ?: 1;
     const size_t item = (size_t)(band * field->ny) * row_bytes(field, true);
-    const size_t items = BATCH_BYTES / item ?: 1;
+    const size_t all = (size_t)((end - first) / band + 1);
+    const size_t items = all < BATCH_BYTES / item ? all : BATCH_BYTES / item ?: 1;
     const int64_t most = (int64_t)items * band;
     struct planes planes = {.values = malloc(items * item)};
     YOKE_REQUIRE(planes.values, YOKE_ERR_RUN, "out of memory");

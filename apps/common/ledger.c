@@ -1,5 +1,6 @@
 #include "apps/common/ledger.h"
 
+#include "apps/common/checkpoint.h"
 #include "apps/common/pool.h"
 
 #include <errno.h>
@@ -14,7 +15,9 @@
 
 static bool begins_as(const char *path, struct extent extent)
 {
-    FILE *file = fopen(path, "re");
+    if (!is_whole(extent.bytes, 0, 0x1p53))
+        return false;
+    FILE *file = extent.bytes > 0 ? fopen(path, "re") : nullptr;
     unsigned char block[1 << 16];
     uLong crc = 0;
     size_t left = (size_t)extent.bytes;
@@ -29,9 +32,8 @@ static bool begins_as(const char *path, struct extent extent)
 
 yoke_status ledger_check(const struct ledger *ledger)
 {
-    YOKE_REQUIRE(ledger->extent->bytes == 0 || begins_as(ledger->path, *ledger->extent),
-                 YOKE_ERR_INPUT, "%s is missing, or has changed since the checkpoint; restore it",
-                 ledger->path);
+    YOKE_REQUIRE(begins_as(ledger->path, *ledger->extent), YOKE_ERR_INPUT,
+                 "%s is missing, or has changed since the checkpoint; restore it", ledger->path);
     return YOKE_OK;
 }
 

@@ -53,6 +53,7 @@ yoke_status restart_check(struct run *run)
     YOKE_REQUIRE(!restart->exists || restart->resume || status.st_size == 0, YOKE_ERR_INPUT,
                  "%s exists; add --resume to go on from it, or remove it to start afresh",
                  restart->path);
+    restart->exists &= restart->resume;
     yoke_broadcast(0, &restart->exists, sizeof restart->exists);
     return YOKE_OK;
 }

@@ -14,7 +14,8 @@ enum { MOST_CLAIMS = 8 };
 struct restart {
     const char *path;  /**< of the checkpoint, or nullptr */
     double every, due; /**< seconds, and a time by run_clock() */
-    bool resume, exists;
+    bool resume;
+    bool exists; /**< there is one to resume from */
 };
 
 struct run {

@@ -1,9 +1,14 @@
 #include "apps/common/vtk.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
+#include <unistd.h>
 
 #define NUMBERED "_%05" PRId64 "%s"
+
+static const char LIST_END[] = "</Collection>\n</VTKFile>\n";
+enum { LIST_END_BYTES = sizeof LIST_END - 1, ENTRY_BYTES = 8 * NAME_MAX };
 
 void vtk_begin(FILE *file, const char *type)
 {
@@ -42,20 +47,53 @@ const char *vtk_name_snapshot(struct snapshot *snapshot)
     return snapshot->path;
 }
 
+/* The entries from `first` to the snapshot's, and the end of the list. */
+static void print_entries(FILE *file, const struct snapshot *snapshot, int64_t first)
+{
+    const char *stem = basename(snapshot->series);
+    for (int64_t n = first; n <= snapshot->number; n++) {
+        fprintf(file, "<DataSet timestep=\"%.12g\" file=\"", (double)n * snapshot->interval);
+        output_escaped(file, stem, (size_t)(strrchr(stem, '.') - stem), "<>&\"\t\r\n");
+        fprintf(file, NUMBERED "\"/>\n", n, snapshot->ending);
+    }
+    fputs(LIST_END, file);
+}
+
+/* Add an entry with one write, if the list ends with the one before. Else leave it as it was. */
+static bool extend_list(int list, const struct snapshot *snapshot)
+{
+    char wanted[2 * ENTRY_BYTES] = "";
+    char found[ENTRY_BYTES];
+    FILE *text = fmemopen(wanted, sizeof wanted, "w");
+    if (!text)
+        return false;
+    print_entries(text, snapshot, snapshot->number - 1);
+    fclose(text);
+    const ssize_t last = strchrnul(wanted, '\n') + 1 - wanted;
+    const ssize_t rest = (ssize_t)strlen(wanted) - last;
+    const off_t end = lseek(list, -LIST_END_BYTES, SEEK_END);
+    if (last > ENTRY_BYTES || pread(list, found, (size_t)last, end - last) != last ||
+        memcmp(found, wanted, (size_t)last) != 0)
+        return false;
+    if (pwrite(list, wanted + last, (size_t)rest, end) == rest)
+        return true;
+    if (ftruncate(list, end + LIST_END_BYTES) == 0)
+        (void)!pwrite(list, LIST_END, LIST_END_BYTES, end);
+    return false;
+}
+
 yoke_status vtk_list_snapshots(const struct snapshot *snapshot)
 {
     if (yoke_rank() > 0)
         return YOKE_OK;
-    const char *stem = basename(snapshot->series);
+    const int list = snapshot->number > 0 ? open(snapshot->series, O_RDWR | O_CLOEXEC) : -1;
+    const bool extended = list >= 0 && extend_list(list, snapshot);
+    if (list >= 0 && close(list) == 0 && extended)
+        return YOKE_OK;
     struct output output;
     YOKE_TRY(output_open(&output, snapshot->series));
     vtk_begin(output.file, "Collection");
     fputs("<Collection>\n", output.file);
-    for (int64_t n = 0; n <= snapshot->number; n++) {
-        fprintf(output.file, "<DataSet timestep=\"%.12g\" file=\"", (double)n * snapshot->interval);
-        output_escaped(output.file, stem, (size_t)(strrchr(stem, '.') - stem), "<>&\"\t\r\n");
-        fprintf(output.file, NUMBERED "\"/>\n", n, snapshot->ending);
-    }
-    fputs("</Collection>\n</VTKFile>\n", output.file);
+    print_entries(output.file, snapshot, 0);
     return output_close(&output, YOKE_OK);
 }

@@ -28,7 +28,7 @@ struct snapshot {
 /** Fill in the snapshot's path, and return it. */
 const char *vtk_name_snapshot(struct snapshot *snapshot);
 
-/** Write the series, up to this snapshot. */
+/** Bring the series up to this snapshot. */
 yoke_status vtk_list_snapshots(const struct snapshot *snapshot);
 
 #endif

@@ -4,6 +4,7 @@
 #include "apps/common/series.h"
 #include "apps/mc3/record.h"
 #include "apps/mc3/sampler.h"
+#include "apps/mc3/state.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -149,6 +150,19 @@ static yoke_status claim_files(struct mcmc *mcmc, bool *resuming)
     return YOKE_OK;
 }
 
+static yoke_status resume(struct mcmc *mcmc, const char *checkpoint)
+{
+    const struct settings *settings = mcmc->job->settings;
+    YOKE_TRY(checkpoint_load(checkpoint, &mcmc->state, settings->generations, &mcmc->generation));
+    for (int s = 0; s < SEEDS; s++)
+        REQUIRE_SOUND(checkpoint, is_whole(mcmc->seeds[s], 0, 0x1p53), "seeds");
+    for (int f = 0; f < journal_files(settings); f++)
+        REQUIRE_SOUND(checkpoint, (mcmc->extents[f].bytes > 0) == (mcmc->generation > 0), "files");
+    for (int run = 0; mcmc->generation > 0 && run < settings->runs; run++)
+        REQUIRE_SOUND(checkpoint, run_state_is_sound(&mcmc->recipe, state_of(mcmc, run)), "runs");
+    return YOKE_OK;
+}
+
 /* A checkpoint of generation 0 holds only the seeds. It is written before any sample, so that the
  * files never lack one. */
 static yoke_status start(struct mcmc *mcmc)
@@ -161,8 +175,7 @@ static yoke_status start(struct mcmc *mcmc)
         YOKE_TRY(claim_files(mcmc, &resuming));
     yoke_broadcast(0, &resuming, sizeof resuming);
     if (resuming)
-        YOKE_TRY(
-            checkpoint_load(checkpoint, &mcmc->state, settings->generations, &mcmc->generation));
+        YOKE_TRY(resume(mcmc, checkpoint));
     mcmc->recipe.seed = (uint64_t)mcmc->seeds[0];
     mcmc->recipe.swap_seed = (uint64_t)mcmc->seeds[1];
 
@@ -170,7 +183,7 @@ static yoke_status start(struct mcmc *mcmc)
                           &mcmc->patterns, mcmc->ranks, mcmc->group));
     for (int w = 0; mcmc->generation > 0 && w < mcmc->sampler.count; w++) {
         struct walker *walker = &mcmc->sampler.walkers[w];
-        YOKE_TRY(walker_restore(walker, state_of(mcmc, walker->run), mcmc->generation));
+        walker_restore(walker, state_of(mcmc, walker->run), mcmc->generation);
     }
     if (!resuming && settings->checkpoint)
         YOKE_TRY(checkpoint_save(checkpoint, &mcmc->state, 0));

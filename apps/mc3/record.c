@@ -1,5 +1,7 @@
 #include "apps/mc3/record.h"
 
+#include "apps/common/checkpoint.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,8 +59,12 @@ yoke_status record_begin(struct record *record, const struct model *model, int64
     for (int f = 0; generation == 0 && f < journal->count; f++)
         YOKE_TRY(
             ledger_print(&journal->files[f], print_header, &(struct header){journal, model, f}));
-    for (int run = 0; generation > 0 && settings->runs > 1 && run < settings->runs; run++)
+    for (int run = 0; generation > 0 && settings->runs > 1 && run < settings->runs; run++) {
         YOKE_TRY(count_trees(record, run, nullptr));
+        REQUIRE_SOUND(journal->job->run->restart.path,
+                      record->splits.runs[run].trees == generation / settings->sample_every + 1,
+                      "step");
+    }
     return YOKE_OK;
 }
 

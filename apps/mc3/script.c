@@ -276,7 +276,9 @@ static yoke_status read_file(struct script *script, const char *path, const char
 yoke_status script_read(struct script *script, const char *path, const char *text)
 {
     script->settings = DEFAULT_SETTINGS;
-    YOKE_TRY(read_file(script, path, text));
+    const yoke_status status = read_file(script, path, text);
+    names_free(&script->sets.charset_names);
+    YOKE_TRY(status);
     YOKE_REQUIRE(script->alignment.sites, YOKE_ERR_INPUT, "%s has no matrix", path);
     YOKE_REQUIRE(script->action_count || add_action(script, MCMC) == YOKE_OK, YOKE_ERR_INPUT,
                  "%s: %s", path, yoke_error());

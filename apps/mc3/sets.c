@@ -47,10 +47,8 @@ static yoke_status read_stretch(const struct sets *sets, struct scanner *scanner
 
 static const struct set *find_charset(const struct sets *sets, const char *name)
 {
-    for (int i = sets->charset_count - 1; i >= 0; i--)
-        if (strcasecmp(sets->charsets[i].name, name) == 0)
-            return &sets->charsets[i];
-    return nullptr;
+    const int number = names_find(&sets->charset_names, name);
+    return number < 0 ? nullptr : &sets->charsets[number];
 }
 
 static yoke_status read_member(const struct sets *sets, struct scanner *scanner, struct set *out)
@@ -95,6 +93,7 @@ yoke_status sets_read_charset(struct sets *sets, struct scanner *scanner)
         YOKE_TRY(sets_read_list(sets, scanner, &set));
     while (scan_take(scanner, ','));
     POOL_GROW(scanner->pool, sets->charsets, sets->charset_count + 1);
+    YOKE_TRY(names_put(&sets->charset_names, set.name, sets->charset_count));
     sets->charsets[sets->charset_count++] = set;
     return scan_expect(scanner, ';');
 }

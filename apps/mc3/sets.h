@@ -2,6 +2,7 @@
 #ifndef MC3_SETS_H
 #define MC3_SETS_H
 
+#include "apps/phylo/names.h"
 #include "apps/phylo/scanner.h"
 
 struct stretch {
@@ -20,10 +21,11 @@ struct partition {
     int count;
 };
 
-/** Set `sites`, and leave the rest zero. */
+/** Set `sites`, and leave the rest zero. Free `charset_names` afterwards. */
 struct sets {
     int64_t sites;
     struct set *charsets;
+    struct names charset_names;
     struct partition *partitions;
     int charset_count, partition_count;
 };

@@ -22,6 +22,7 @@ static yoke_status make_room(struct splits *splits)
     splits->buckets = splits->buckets ? 2 * splits->buckets : 64;
     POOL_GROW(splits->pool, splits->table, splits->buckets);
     POOL_GROW(splits->pool, splits->at, splits->buckets / 2);
+    POOL_GROW(splits->pool, splits->watched, splits->buckets / 2);
     for (int r = 0; r < splits->run_count; r++)
         POOL_GROW(splits->pool, splits->runs[r].counts, splits->buckets / 2);
     memset(splits->table, 0, (size_t)splits->buckets * sizeof *splits->table);
@@ -53,7 +54,7 @@ yoke_status splits_create(struct splits *splits, struct pool *pool, int taxa, in
     YOKE_TRY(shape_create(&splits->shape, pool, taxa));
     struct draws draws = draws_for(0, 0, 0);
     for (int tip = 0; tip < taxa; tip++)
-        YOKE_TRY(find_split(splits, (struct split){draw_bits(&draws), {0, 0}, 1},
+        YOKE_TRY(find_split(splits, (struct split){draw_bits(&draws), .tips = 1},
                             &splits->of_node[tip]));
     return YOKE_OK;
 }
@@ -72,10 +73,11 @@ static yoke_status add_tree(struct splits *splits, struct split_run *run)
         if (i > 0 && node >= splits->taxa) {
             const int a = splits->of_node[hanging->kids[0]];
             const int b = splits->of_node[hanging->kids[1]];
-            YOKE_TRY(find_split(
-                splits,
-                (struct split){splits->at[a].key ^ splits->at[b].key, {a, b}, hanging->tips},
-                &splits->of_node[node]));
+            YOKE_TRY(find_split(splits,
+                                (struct split){splits->at[a].key ^ splits->at[b].key,
+                                               {a, b},
+                                               .tips = hanging->tips},
+                                &splits->of_node[node]));
         }
         sightings[i] =
             (struct sighting){i > 0 ? splits->of_node[node] : splits->root, (float)hanging->length};
@@ -95,12 +97,21 @@ yoke_status splits_read(struct splits *splits, int run, struct tree_reader *read
     return status;
 }
 
+static void watch(struct splits *splits, int split)
+{
+    if (split >= splits->taxa && !splits->at[split].watched)
+        splits->watched[splits->watched_count++] = split;
+    splits->at[split].watched = true;
+}
+
 void splits_count(struct splits *splits, int64_t first, int64_t end)
 {
     const int branches = tree_branches(splits->taxa);
     for (struct split_run *run = splits->runs; run < splits->runs + splits->run_count; run++) {
-        for (int64_t i = run->end * branches; i < end * branches; i++)
+        for (int64_t i = run->end * branches; i < end * branches; i++) {
             run->counts[run->sightings[i].split]++;
+            watch(splits, run->sightings[i].split);
+        }
         for (int64_t i = run->first * branches; i < first * branches; i++)
             run->counts[run->sightings[i].split]--;
         run->first = first;
@@ -129,17 +140,22 @@ struct support splits_support(const struct splits *splits, int split)
     return support;
 }
 
-double splits_asdsf(const struct splits *splits, double least)
+/* A rare split cannot become frequent until it is counted again. Most are seen only once or twice,
+ * so looking at them all would make each diagnosis take longer than the last. */
+double splits_asdsf(struct splits *splits, double least)
 {
     double sum = 0;
     int count = 0;
-    for (int split = splits->taxa; split < splits->count; split++) {
+    for (int w = 0; w < splits->watched_count; w++) {
+        const int split = splits->watched[w];
         const struct support support = splits_support(splits, split);
-        if (support.count > 0 && support.most >= least) {
+        splits->at[split].watched = support.count > 0 && support.most >= least;
+        if (splits->at[split].watched) {
             sum += support.deviation;
-            count++;
+            splits->watched[count++] = split;
         }
     }
+    splits->watched_count = count;
     return count ? sum / count : NAN;
 }
 

@@ -9,6 +9,7 @@ struct split {
     uint64_t key;
     int parts[2]; /**< that it was first seen to join */
     int tips;
+    bool watched;
 };
 
 struct sighting {
@@ -31,6 +32,8 @@ struct splits {
     int count;
     int *table; /**< of splits counted from 1, by key */
     int buckets;
+    int *watched; /**< the splits that were frequent at the last diagnosis, or counted since */
+    int watched_count;
     struct tree tree;
     struct shape shape;
     int *of_node;
@@ -41,7 +44,8 @@ yoke_status splits_create(struct splits *splits, struct pool *pool, int taxa, in
 /** Add all the reader's trees to a run, and close the reader. */
 yoke_status splits_read(struct splits *splits, int run, struct tree_reader *reader);
 
-/** Count trees [first, end) of every run. Neither may be less than the last time. */
+/** Count trees [first, end) of every run. Neither, nor their number, may be less than the last
+ * time. */
 void splits_count(struct splits *splits, int64_t first, int64_t end);
 
 /** A split's frequency in the runs. */
@@ -54,8 +58,8 @@ struct support {
 struct support splits_support(const struct splits *splits, int split);
 
 /** The average standard deviation of the splits, of two taxa or more, that reach `least` in some
- * run; NaN if none does. */
-double splits_asdsf(const struct splits *splits, double least);
+ * run; NaN if none does. `least` must be the same each time. */
+double splits_asdsf(struct splits *splits, double least);
 
 /** Set a bit for each of a split's taxa. */
 void splits_members(const struct splits *splits, int split, uint64_t bits[]);

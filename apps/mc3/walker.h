@@ -59,10 +59,4 @@ void walker_forget_score(struct walker *walker);
 /** Write its run's number and a tab, its line of a .p file, and its line of a .t file. */
 void walker_print(const struct walker *walker, struct shape *work_space, FILE *file);
 
-/** Between generations, a run's whole state is this many doubles. A chain adds its part to them, so
- *  they start as zeros. */
-size_t run_state_size(const struct recipe *recipe);
-void walker_save(struct walker *walker, double state[]);
-yoke_status walker_restore(struct walker *walker, double state[], int64_t generation);
-
 #endif

@@ -9,6 +9,7 @@
 void alignment_close(struct alignment *alignment)
 {
     json_decref(alignment->numbers);
+    names_free(&alignment->alike);
     *alignment = (struct alignment){};
 }
 
@@ -23,10 +24,7 @@ int alignment_find(const struct alignment *alignment, char *name)
 {
     join_words(name);
     const json_t *number = json_object_get(alignment->numbers, name);
-    for (int t = 0; !number && t < alignment->count; t++)
-        if (strcasecmp(alignment->taxa[t].name, name) == 0)
-            return t;
-    return number ? (int)json_integer_value(number) : -1;
+    return number ? (int)json_integer_value(number) : names_find(&alignment->alike, name);
 }
 
 yoke_status alignment_add_taxon(struct alignment *alignment, struct scanner *scanner,
@@ -42,6 +40,8 @@ yoke_status alignment_add_taxon(struct alignment *alignment, struct scanner *sca
     SCAN_REQUIRE(scanner, !json_object_get(alignment->numbers, taxon->name),
                  "two taxa are named '%.80s'; a name ends at the first space unless it is quoted",
                  taxon->name);
+    if (names_find(&alignment->alike, taxon->name) < 0)
+        YOKE_TRY(names_put(&alignment->alike, taxon->name, alignment->count));
     alignment->numbers = alignment->numbers ?: json_object();
     REQUIRE_ROOM(json_object_set_new_nocheck(alignment->numbers, taxon->name,
                                              json_integer(alignment->count++)) == 0);

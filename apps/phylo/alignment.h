@@ -2,6 +2,7 @@
 #ifndef PHYLO_ALIGNMENT_H
 #define PHYLO_ALIGNMENT_H
 
+#include "apps/phylo/names.h"
 #include "apps/phylo/scanner.h"
 
 #include <jansson.h>
@@ -18,8 +19,9 @@ struct taxon {
 struct alignment {
     struct taxon *taxa;
     int count;
-    int64_t sites;   /**< 0 until it has been read */
-    json_t *numbers; /**< of the taxa, by name */
+    int64_t sites;      /**< 0 until it has been read */
+    json_t *numbers;    /**< of the taxa, by name */
+    struct names alike; /**< and of the first that has it in any case */
 };
 
 void alignment_close(struct alignment *alignment);

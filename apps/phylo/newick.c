@@ -131,6 +131,27 @@ static yoke_status read_translation(struct tree_reader *reader)
     return scan_expect(scanner, ';');
 }
 
+static yoke_status pass_name(const struct tree_reader *reader)
+{
+    struct scanner *scanner = reader->scanner;
+    while (scan_peek(scanner, false) && !scan_take(scanner, '=')) {
+        SCAN_REQUIRE(scanner, reader->begun || *scanner->at != '(',
+                     "a tree's name needs '=' after it; put a title in [ ]");
+        YOKE_TRY(scan_word(scanner, PUNCTUATION));
+    }
+    return YOKE_OK;
+}
+
+/* Outside a block, it would be a title, and passing it would take the first tree too. */
+static yoke_status pass_command(struct tree_reader *reader)
+{
+    struct scanner *scanner = reader->scanner;
+    reader->begun |= scan_is(scanner, "begin");
+    SCAN_REQUIRE(scanner, reader->begun, "'%.40s' is not part of a tree; put a title in [ ]",
+                 scanner->word);
+    return scan_past_command(scanner);
+}
+
 yoke_status tree_reader_next(struct tree_reader *reader, struct tree *tree, bool *found)
 {
     struct scanner *scanner = reader->scanner;
@@ -139,10 +160,9 @@ yoke_status tree_reader_next(struct tree_reader *reader, struct tree *tree, bool
         if (scan_is(scanner, "translate"))
             YOKE_TRY(read_translation(reader));
         else if (scan_is(scanner, "tree") || scan_is(scanner, "utree"))
-            while (scan_peek(scanner, false) && !scan_take(scanner, '='))
-                YOKE_TRY(scan_word(scanner, PUNCTUATION));
+            YOKE_TRY(pass_name(reader));
         else if (!scan_is(scanner, "#nexus") && !scan_is(scanner, ";"))
-            YOKE_TRY(scan_past_command(scanner));
+            YOKE_TRY(pass_command(reader));
     }
     *found = *scanner->at == '(';
     return *found ? read_newick(reader, tree) : YOKE_OK;

@@ -10,6 +10,7 @@ struct tree_reader {
     struct scanner *scanner;
     const struct alignment *alignment;
     bool numbered;       /**< tips are numbered from 1 */
+    bool begun;          /**< a NEXUS block has */
     json_t *translation; /**< the taxon of each label, if the file has a table */
     struct subtree *open;
 };
