@@ -22,6 +22,9 @@ target_link_libraries(test_codelets PUBLIC yoke yoke_settings)
 add_executable(faulty support/faulty.c ../apps/common/guard.c)
 target_link_libraries(faulty PRIVATE test_codelets)
 
+add_executable(hog support/hog.c)
+target_link_libraries(hog PRIVATE yoke_settings ${CMAKE_DL_LIBS})
+
 add_library(restless MODULE support/restless.c)
 target_link_libraries(restless PRIVATE yoke yoke_settings)
 
@@ -91,11 +94,18 @@ add_test_program(cells RUNS cpu gpu)
 add_test_program(cardiac RUNS cpu gpu QUICK every_scheduler refused LINKS yoke_apps)
 add_test_program(calcium RUNS cpu gpu QUICK every_scheduler refused)
 add_test_program(files RUNS cpu)
-add_test_program(parsers RUNS cpu SOURCES fuzz/targets.c LINKS yoke_apps)
+add_test_program(sizes RUNS cpu LINKS yoke_apps)
+add_test_program(mishaps RUNS cpu gpu)
+find_package(HDF5 REQUIRED COMPONENTS C)
+add_library(fuzz_targets OBJECT fuzz/checkpoints.c fuzz/library.c fuzz/targets.c
+            ../runtime/cache.c ../runtime/limits.c ../runtime/settings.c)
+target_link_libraries(fuzz_targets PUBLIC yoke_apps yoke_partition Yoke::starpu PkgConfig::HWLOC
+                                          MPI::MPI_C hdf5::hdf5 ${CMAKE_DL_LIBS})
+add_test_program(parsers RUNS cpu LINKS fuzz_targets)
 target_compile_definitions(test_parsers PRIVATE CASES="${CMAKE_CURRENT_SOURCE_DIR}/fuzz/cases")
 # scripts/fuzz builds this one, with Clang.
-add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.c fuzz/targets.c)
-target_link_libraries(fuzzer PRIVATE yoke_apps)
+add_executable(fuzzer EXCLUDE_FROM_ALL fuzz/fuzzer.c)
+target_link_libraries(fuzzer PRIVATE fuzz_targets)
 target_link_options(fuzzer PRIVATE -fsanitize=fuzzer)
 add_test_program(ranks RUNS cpu gpu)
 add_test_program(gpus RUNS gpu)

@@ -10,8 +10,6 @@
 #define STENCIL "stencil --size 37x11x53"
 #define NBODY "nbody --bodies 301"
 #define ENDLESS STENCIL " --steps 1e12 --checkpoint c.h5 --resume --quiet"
-/* In a shell line: wait until the file is there. */
-#define AWAIT(file) "for i in $(seq 600); do test -e " file " && break; sleep 0.05; done; "
 
 static int64_t first_step(const json_t *report)
 {

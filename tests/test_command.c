@@ -173,5 +173,4 @@ TEST_MAIN(cmocka_unit_test(bad_usage_gets_one_line_and_status_2),
           cmocka_unit_test(signals_end_a_run_with_their_status),
           cmocka_unit_test(a_terminal_sees_progress_and_a_pipe_does_not),
           cmocka_unit_test(a_run_that_goes_wrong_gets_one_line_and_status_1),
-
           cmocka_unit_test(the_cpu_scheduler_never_starts_cuda))

@@ -10,6 +10,9 @@
  *  folder. Its output goes to the files "out" and "err". Returns its exit status. */
 [[gnu::format(printf, 1, 2)]] int shell(const char *format, ...);
 
+/** In a shell line: wait until the file is there, for half a minute at most. */
+#define AWAIT(file) "for i in $(seq 600); do test -e " file " && break; sleep 0.05; done; "
+
 /** Run an app, which must succeed in silence. Returns its report, valid until the next run. */
 [[gnu::format(printf, 1, 2)]] const json_t *run_app(const char *format, ...);
 
