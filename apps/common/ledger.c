@@ -1,8 +1,11 @@
 #include "apps/common/ledger.h"
 
+#include "apps/common/checkpoint.h"
+#include "apps/common/pool.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -12,7 +15,9 @@
 
 static bool begins_as(const char *path, struct extent extent)
 {
-    FILE *file = fopen(path, "re");
+    if (!is_whole(extent.bytes, 0, 0x1p53))
+        return false;
+    FILE *file = extent.bytes > 0 ? fopen(path, "re") : nullptr;
     unsigned char block[1 << 16];
     uLong crc = 0;
     size_t left = (size_t)extent.bytes;
@@ -27,9 +32,8 @@ static bool begins_as(const char *path, struct extent extent)
 
 yoke_status ledger_check(const struct ledger *ledger)
 {
-    YOKE_REQUIRE(ledger->extent->bytes == 0 || begins_as(ledger->path, *ledger->extent),
-                 YOKE_ERR_INPUT, "%s is missing, or has changed since the checkpoint; restore it",
-                 ledger->path);
+    YOKE_REQUIRE(begins_as(ledger->path, *ledger->extent), YOKE_ERR_INPUT,
+                 "%s is missing, or has changed since the checkpoint; restore it", ledger->path);
     return YOKE_OK;
 }
 
@@ -57,6 +61,20 @@ yoke_status ledger_append(struct ledger *ledger, const char *text, size_t size)
         done += (size_t)written;
     }
     return YOKE_OK;
+}
+
+yoke_status ledger_print(struct ledger *ledger, void (*print)(FILE *file, const void *context),
+                         const void *context)
+{
+    char *text = nullptr;
+    size_t size = 0;
+    FILE *file = open_memstream(&text, &size);
+    REQUIRE_ROOM(file);
+    print(file, context);
+    const yoke_status status = fclose(file) == 0 ? ledger_append(ledger, text, size)
+                                                 : YOKE_FAIL(YOKE_ERR_MEMORY, "out of memory");
+    free(text);
+    return status;
 }
 
 yoke_status ledger_flush(const struct ledger *ledger)

@@ -24,7 +24,6 @@ static error_t parse(int key, char *text, struct argp_state *state)
     switch (key) {
     case KEY_CHECKPOINT:
         restart->path = text;
-
         return 0;
     case KEY_EVERY:
         return option_number("--checkpoint-every", text, 1e-3, &restart->every);
@@ -54,6 +53,7 @@ yoke_status restart_check(struct run *run)
     YOKE_REQUIRE(!restart->exists || restart->resume || status.st_size == 0, YOKE_ERR_INPUT,
                  "%s exists; add --resume to go on from it, or remove it to start afresh",
                  restart->path);
+    restart->exists &= restart->resume;
     yoke_broadcast(0, &restart->exists, sizeof restart->exists);
     return YOKE_OK;
 }

@@ -1,8 +1,10 @@
 /* The mcmc command: runs advance in stretches, and between those their samples are written. */
 #include "apps/common/guard.h"
 #include "apps/common/restart.h"
+#include "apps/common/series.h"
 #include "apps/mc3/record.h"
 #include "apps/mc3/sampler.h"
+#include "apps/mc3/state.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -113,19 +115,10 @@ static yoke_status prepare_state(struct mcmc *mcmc)
     POOL_NEW(job->pool, mcmc->states, settings->runs * size);
     mcmc->seeds[0] = (double)settings->seed;
     mcmc->seeds[1] = (double)settings->swap_seed;
-    mcmc->fields[0] = (struct field){
-        "seeds", nullptr, SEEDS, 1, 1, SEEDS, sizeof(double), true, .host = mcmc->seeds};
-    mcmc->fields[1] = (struct field){"files",
-                                     nullptr,
-                                     2,
-                                     1,
-                                     journal_files(settings),
-                                     2,
-                                     sizeof(double),
-                                     true,
-                                     .host = mcmc->extents};
-    mcmc->fields[2] = (struct field){
-        "runs", nullptr, size, 1, settings->runs, size, sizeof(double), true, .host = mcmc->states};
+    mcmc->fields[0] = series_field(&(struct series){1, SEEDS, mcmc->seeds}, "seeds", 0);
+    mcmc->fields[1] = series_field(
+        &(struct series){journal_files(settings), 2, (double *)mcmc->extents}, "files", 0);
+    mcmc->fields[2] = series_field(&(struct series){settings->runs, size, mcmc->states}, "runs", 0);
     json_decref(job->run->problem);
     job->run->problem = describe_problem(mcmc);
     mcmc->state = (struct state){job->run->app, job->run->problem, mcmc->fields, FIELDS};
@@ -150,12 +143,23 @@ static yoke_status claim_files(struct mcmc *mcmc, bool *resuming)
     *resuming = job->settings->append && saved;
     YOKE_REQUIRE(!job->settings->append || saved || !existing, YOKE_ERR_INPUT,
                  "%s exists, but there is no checkpoint %s to go on from", existing, checkpoint);
-    YOKE_REQUIRE(!existing || *resuming || job->settings->overwrite, YOKE_ERR_INPUT,
-                 "%s exists; add --resume to go on, or --overwrite to replace it, or choose "
-                 "another --output",
+    YOKE_REQUIRE(!existing || *resuming || job->settings->overwrite, YOKE_ERR_INPUT, EXISTS_ALREADY,
                  existing);
     if (job->settings->append && !saved)
         run_note("there is no checkpoint in %s yet; starting afresh", checkpoint);
+    return YOKE_OK;
+}
+
+static yoke_status resume(struct mcmc *mcmc, const char *checkpoint)
+{
+    const struct settings *settings = mcmc->job->settings;
+    YOKE_TRY(checkpoint_load(checkpoint, &mcmc->state, settings->generations, &mcmc->generation));
+    for (int s = 0; s < SEEDS; s++)
+        REQUIRE_SOUND(checkpoint, is_whole(mcmc->seeds[s], 0, 0x1p53), "seeds");
+    for (int f = 0; f < journal_files(settings); f++)
+        REQUIRE_SOUND(checkpoint, (mcmc->extents[f].bytes > 0) == (mcmc->generation > 0), "files");
+    for (int run = 0; mcmc->generation > 0 && run < settings->runs; run++)
+        REQUIRE_SOUND(checkpoint, run_state_is_sound(&mcmc->recipe, state_of(mcmc, run)), "runs");
     return YOKE_OK;
 }
 
@@ -171,8 +175,7 @@ static yoke_status start(struct mcmc *mcmc)
         YOKE_TRY(claim_files(mcmc, &resuming));
     yoke_broadcast(0, &resuming, sizeof resuming);
     if (resuming)
-        YOKE_TRY(
-            checkpoint_load(checkpoint, &mcmc->state, settings->generations, &mcmc->generation));
+        YOKE_TRY(resume(mcmc, checkpoint));
     mcmc->recipe.seed = (uint64_t)mcmc->seeds[0];
     mcmc->recipe.swap_seed = (uint64_t)mcmc->seeds[1];
 
@@ -180,7 +183,7 @@ static yoke_status start(struct mcmc *mcmc)
                           &mcmc->patterns, mcmc->ranks, mcmc->group));
     for (int w = 0; mcmc->generation > 0 && w < mcmc->sampler.count; w++) {
         struct walker *walker = &mcmc->sampler.walkers[w];
-        YOKE_TRY(walker_restore(walker, state_of(mcmc, walker->run), mcmc->generation));
+        walker_restore(walker, state_of(mcmc, walker->run), mcmc->generation);
     }
     if (!resuming && settings->checkpoint)
         YOKE_TRY(checkpoint_save(checkpoint, &mcmc->state, 0));
