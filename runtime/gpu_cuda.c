@@ -51,9 +51,10 @@ yoke_status gpu_open(int number, struct gpu **out, uint64_t *memory, bool *can_s
     YOKE_REQUIRE(gpu, YOKE_ERR_RUN, "out of memory");
     gpu->number = number;
     const cudaError_t error = gpu_load_kernels();
-    YOKE_REQUIRE(error == cudaSuccess, YOKE_ERR_RUN,
-                 "%s; build with this card in CMAKE_CUDA_ARCHITECTURES, or use --sched cpu",
-                 cudaGetErrorString(error));
+    YOKE_REQUIRE(
+        error == cudaSuccess, YOKE_ERR_RUN, "%s; %s, or use --sched cpu", cudaGetErrorString(error),
+        error == cudaErrorMemoryAllocation ? "free some of the card's"
+                                           : "build with this card in CMAKE_CUDA_ARCHITECTURES");
     YOKE_TRY(gpu_memory_open(gpu, can_spill));
     CUDA_TRY(cudaMalloc(&gpu->scratch, YOKE_SCRATCH_BYTES));
     CUDA_TRY(cudaMalloc((void **)&gpu->stamps, 2 * sizeof *gpu->stamps));

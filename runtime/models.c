@@ -9,10 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
-
+#include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { LONGEST_FOLDER = 140 }; /* StarPU's own paths hold 256 bytes */
+enum { LONGEST_FOLDER = 140 };   /* StarPU's own paths hold 256 bytes */
+enum { LEAST_ROOM = 256 << 10 }; /* StarPU aborts if it cannot write its files */
 
 /* The lock file is empty until a start has been completed. */
 static bool open_lock(struct models *models)
@@ -20,6 +21,12 @@ static bool open_lock(struct models *models)
     char path[PATH_MAX + 80];
     snprintf(path, sizeof path, "%s/%s.lock", models->folder, models->host);
     cache_make_folders(path);
+    struct statvfs disk;
+    if (statvfs(models->folder, &disk) == 0 && disk.f_blocks > 0 &&
+        disk.f_bavail * disk.f_frsize < LEAST_ROOM) {
+        errno = ENOSPC;
+        return false;
+    }
     models->lock = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     return models->lock >= 0;
 }

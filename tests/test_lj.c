@@ -137,6 +137,15 @@ TEST(odd_boxes_follow_the_model_by_both_methods)
     }
 }
 
+/* A GPU computes each pair of so many once. */
+TEST(the_methods_agree_on_many_atoms)
+{
+    const char *job = "lj --atoms 7001 --steps 9";
+    const double energy = result_of(run_app("%s --sched cpu", job), "potential_energy");
+    const json_t *report = run_app("%s --method all-pairs %s", job, main_setup(0));
+    ASSERT_NEAR(result_of(report, "potential_energy"), energy, 1e-7);
+}
+
 TEST(three_ranks_and_every_instruction_set_follow_the_model)
 {
     uint64_t seed = 2;
@@ -272,13 +281,13 @@ TEST(a_runaway_atom_is_named_on_any_device)
 
 TEST(a_slowdown_and_progress_count_steps_whatever_a_list_serves)
 {
-    const json_t *report = run_app("lj --atoms 4000 --steps 40 --gpus 0 --cpu-teams 2 "
+    const json_t *report = run_app("lj --atoms 4000 --steps 80 --gpus 0 --cpu-teams 2 "
                                    "--split cpu0=0.5,cpu1=0.5 --slow cpu1=40@20");
     assert_true(device_value(report, 1, "busy_seconds") >
                 4 * device_value(report, 0, "busy_seconds"));
     const json_t *marks = json_object_get(report, "progress");
     const json_t *last = json_array_get(marks, json_array_size(marks) - 1);
-    assert_in_range(json_number_value(json_array_get(last, 0)), 15, 40);
+    assert_in_range(json_number_value(json_array_get(last, 0)), 30, 80);
 }
 
 #define MELT                                                                                       \
@@ -390,6 +399,7 @@ TEST(bad_files_and_options_are_refused)
 
 TEST_MAIN(cmocka_unit_test(a_slowdown_and_progress_count_steps_whatever_a_list_serves),
           cmocka_unit_test(odd_boxes_follow_the_model_by_both_methods),
+          cmocka_unit_test(the_methods_agree_on_many_atoms),
           cmocka_unit_test(three_ranks_and_every_instruction_set_follow_the_model),
           cmocka_unit_test(a_cutoff_of_half_the_box_is_allowed),
           cmocka_unit_test(a_sudden_fast_atom_misses_no_pair),

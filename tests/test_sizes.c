@@ -33,6 +33,7 @@ TEST(input_past_the_limits_is_refused_in_little_time_and_memory)
         {"", "lj --atoms 134217729", "--atoms takes"},
         {"", "vorticity --size 131073", "choose a smaller size"},
         {"", "cg --npb 1e9,255,1,1", "choose a smaller size"},
+        {"", "cg --class D --sched cpu", "there is room for"},
         {"", "calcium --dx 0.3", "over the limit of 2^31"},
         {"", "cardiac --duration 1e9 --output a.csv", "over the limit of 2^27"},
         {"", "mc3 large", "large is over the limit of 16 GiB"},

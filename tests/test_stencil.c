@@ -35,6 +35,7 @@ TEST(strides_at_odd_shapes_give_the_exact_answer)
     const json_t *report = run_app("stencil --size 41x17x50 --steps 6 %s --tiles 3", main_setup(3));
     ASSERT_NEAR(result_of(report, "max_error"), 0, 1e-14);
     assert_non_null(json_object_get(json_object_get(report, "codelets"), "heat_stride_double"));
+    assert_exact("67x17x21", 9, testing_gpu ? "--verify" : "--verify --gpus 0", 1e-14);
     uint64_t seed = 1;
     for (int i = 0; i < 8; i++) {
         char size[32];

@@ -121,7 +121,7 @@ TEST(the_default_is_accurate_on_clumps_and_a_sheet)
 {
     for (int flat = 0; flat < 2; flat++) {
         scatter(2, MOST, flat);
-        softening = flat ? 1e-4 : 0;
+        softening = 0;
         assert_accurate(99, 1e-3);
     }
 }
@@ -233,7 +233,7 @@ TEST(the_tree_is_suggested_but_never_chosen)
     assert_int_equal(shell("$YOKE nbody --bodies 2e5 --sched none"), 2);
     assert_contains(read_file("err"), "--method tree");
     static const char *const REFUSED[][2] = {{"--theta 0.5", "is for --method tree"},
-                                             {"--method tree --theta 1.1", "from 0 to 1"},
+                                             {"--method tree --theta 1.1", "at most 1"},
                                              {"--case galaxies --bodies 3", "4 bodies"},
                                              {"--output a.pvd --steps 1e6", "--snapshot-every"}};
     for (int r = 0; r < COUNT_OF(REFUSED); r++) {

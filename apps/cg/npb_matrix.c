@@ -158,10 +158,14 @@ static yoke_status check_room(const struct npb *npb, yoke_runtime *runtime)
     yoke_run_info info;
     YOKE_TRY(yoke_describe(runtime, &info));
     double room = 0;
-    for (int d = 0; d < info.device_count; d++)
+    bool cores = false;
+    for (int d = 0; d < info.device_count; d++) {
         room += (double)info.devices[d].memory;
-    room = fmax(room, (double)yoke_ranks() * (double)sysconf(_SC_PHYS_PAGES) *
-                          (double)sysconf(_SC_PAGESIZE));
+        cores |= !info.devices[d].gpu;
+    }
+    if (!cores) /* GPUs may spill into main memory. */
+        room +=
+            (double)yoke_ranks() * (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     const double rows = (double)npb->rows;
     const double bytes = rows * (48 + 10 * fmin(rows / 2, (double)(npb->nonzer * npb->nonzer)) +
                                  12.0 * (double)(npb->nonzer * yoke_ranks()));

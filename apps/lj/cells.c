@@ -5,7 +5,6 @@
  * health shows whether they did, and whether everything had room. If so the state is saved, and if
  * not the stretch is taken again from the one before, with fewer steps to a list or with more room.
  */
-#include "apps/common/checkpoint.h"
 #include "apps/lj/layers.h"
 
 #include <math.h>
@@ -147,13 +146,6 @@ static yoke_status open_cells(struct dynamics *dynamics)
     struct cells *cells = nullptr;
     POOL_NEW(&dynamics->atoms->pool, cells, 1);
     dynamics->own = cells;
-    const struct atoms *atoms = dynamics->atoms;
-    for (int64_t i = 0; dynamics->run->restart.exists && atoms->at && i < atoms->sample.count; i++)
-        for (int k = 0; k < 3; k++) /* Wrapping would hide it. */
-            REQUIRE_SOUND(dynamics->run->restart.path,
-                          fabs(atoms->at[i].position[k] - atoms->sample.low[k]) <
-                              0x1p40 * box_side(&atoms->sample, k),
-                          "atoms");
     layers_plan(&cells->layout, dynamics);
     YOKE_TRY(yoke_scalar_create(dynamics->run->runtime, sizeof(struct lj_sums) / sizeof(double),
                                 &cells->sums));

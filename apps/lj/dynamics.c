@@ -229,6 +229,12 @@ static yoke_status prepare(struct course *course)
     }
     course->state = (struct state){run->app, run->problem, course->fields, plan->table ? 3 : 2};
     YOKE_TRY(restart_load(run, &course->state, plan->steps, &course->dynamics.step));
+    for (int64_t i = 0; run->restart.exists && atoms->at && i < atoms->sample.count; i++)
+        for (int k = 0; k < 3; k++) /* Wrapping would hide it. */
+            REQUIRE_SOUND(run->restart.path,
+                          fabs(atoms->at[i].position[k] - atoms->sample.low[k]) <
+                              0x1p40 * box_side(&atoms->sample, k),
+                          "atoms");
     run->last_step = plan->steps;
     run->work = (double)atoms->sample.count * (double)(plan->steps - course->dynamics.step);
     return plan->trajectory && yoke_rank() == 0 ? ledger_check(&course->trajectory) : YOKE_OK;

@@ -91,9 +91,7 @@ static error_t parse(int key, char *text, struct argp_state *state)
     case KEY_METHOD:
         return option_choice("--method", text, METHODS, &simulation->method);
     case KEY_THETA:
-        if (option_number("--theta", text, 0, &simulation->theta))
-            return EINVAL;
-        return simulation->theta > 1 ? OPTION_ERROR("--theta is from 0 to 1, not %s", text) : 0;
+        return option_range("--theta", text, 0, 1, &simulation->theta);
     case KEY_SNAPSHOT_EVERY:
         return option_integer("--snapshot-every", text, 1, MOST_STEPS, &simulation->snapshot_every);
     case ARGP_KEY_ARG:
