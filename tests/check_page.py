@@ -73,7 +73,7 @@ class Page(unittest.TestCase):
 
     def test_bars_are_in_proportion_and_names_stay_text(self):
         split = "--gpus 0 --cpu-teams 2 --split cpu0=0.25,cpu1=0.75"
-        self.yoke(f"stencil --size 40 --steps 5 {split} --report r.json")
+        self.yoke(f"stencil --size 48 --steps 5 {split} --report r.json")
         text = (self.folder / "r.json").read_text()
         for name in "heat_step_double", "stencil", "static":
             text = text.replace(f'"{name}"', json.dumps(HOSTILE))

@@ -5,6 +5,7 @@
  * one before. The steps between keep three planes of the tile in the cache, with a margin. */
 enum {
     MARGIN = HEAT_ROW_ALIGNMENT / sizeof(real), /* cells on each side of a tile's row */
+    MARGIN_ROWS = 2 * (HEAT_STRIDE - 1),
     WIDEST = 32 * MARGIN,
     TILE_CELLS = 30 * (WIDEST + 2 * MARGIN), /* with the margins */
     /* A field larger than this leaves the caches before the next step reads it. */
@@ -230,7 +231,7 @@ static void advance(const yoke_call *call, int steps)
     const struct heat_args *args = call->args;
     const int64_t across = (args->pitch - 1) / WIDEST + 1;
     const int64_t width = ((args->pitch / MARGIN - 1) / across + 3) * MARGIN;
-    const int64_t down = (args->ny - 1) / (TILE_CELLS / width - 2 * (HEAT_STRIDE - 1)) + 1;
+    const int64_t down = (args->ny - 1) / (TILE_CELLS / width - MARGIN_ROWS) + 1;
     struct sweep sweep = {call, *args, steps,
                           .stream = call->total * args->ny * args->pitch >
                                     STREAM_BYTES / (int64_t)sizeof(real)};
