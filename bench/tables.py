@@ -93,7 +93,7 @@ def split_rows(results: Results) -> Iterator[Row]:
 def goal_rows(results: Results) -> Iterator[Row]:
     for case, name, record in records(results, "split"):
         rate = record["H"]["median"]
-        if case.goal:
+        if case.goal and "G" in record:
             yield [name, "H", judged(rate, case.goal, figure(rate)), figure(case.goal)]
         if case.cpu_goal:
             ratio = 16 * record["C"] / record["copy"]

@@ -84,7 +84,7 @@ __global__ void adjourn(meeting meeting, quad *pulls)
     pulls[body] = pull;
 }
 
-HOST_DEVICE void hand_in(const meeting &meeting, int slot, fast sums[3])
+__device__ __forceinline__ void hand_in(const meeting &meeting, int slot, fast sums[3])
 {
     for (int k = 0; k < 3; k++) {
         atomicAdd(&meeting.sums[k * meeting.room + slot], (real)sums[k]);

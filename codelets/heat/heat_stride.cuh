@@ -14,7 +14,8 @@ namespace stride
 {
 
 constexpr int STEPS = HEAT_STRIDE;
-constexpr int ROWS = 4; // for each thread
+constexpr int FILLING = 2 * STEPS; // turns before a block has its first result
+constexpr int ROWS = 4;            // for each thread
 constexpr int WARPS = 8;
 constexpr int UNROLL = 3; // turns, after which the planes are in the same registers
 constexpr int WIDTH = WARP * CELLS - 2 * STEPS, HEIGHT = WARPS * ROWS - 2 * STEPS; // unspoiled
@@ -86,7 +87,7 @@ static __global__ void __launch_bounds__(WARPS *WARP, 1)
     if (lane * CELLS < STEPS || lane * CELLS >= STEPS + WIDTH || x >= args.pitch)
         kept = 0;
     const auto fetch = [&](int turn) {
-        const int64_t z = sweep.first + start - STEPS + min(turn, count + 2 * STEPS - 1);
+        const int64_t z = sweep.first + start - STEPS + min(turn, count + FILLING - 1);
         const real *from = in + (mirrored(z, sweep.total) - sweep.first) * plane;
         patch fetched;
 #pragma unroll
@@ -98,9 +99,9 @@ static __global__ void __launch_bounds__(WARPS *WARP, 1)
     patch coming = fetch(0);
     patch belows[STEPS] = {};
     patch centres[STEPS] = {};
-    out += (start - 2 * STEPS) * plane + (int64_t)y * args.pitch + x;
+    out += (start - FILLING) * plane + (int64_t)y * args.pitch + x;
 #pragma unroll UNROLL
-    for (int turn = 0; turn < count + 2 * STEPS; turn++, out += plane) {
+    for (int turn = 0; turn < count + FILLING; turn++, out += plane) {
         patch newest = coming;
         coming = fetch(turn + 1);
         const borders &old = sets[turn % 2];
@@ -118,18 +119,18 @@ static __global__ void __launch_bounds__(WARPS *WARP, 1)
         }
 #pragma unroll
         for (int r = 0; r < ROWS; r++)
-            if (turn >= 2 * STEPS && kept >> r & 1)
-                store(out + r * args.pitch, newest.rows[r], x, args.nx);
+            if (turn >= FILLING && kept >> r & 1)
+                store(out + (int64_t)r * args.pitch, newest.rows[r], x, args.nx);
         __syncthreads();
     }
 }
 
-// A block spends 2 STEPS turns filling its planes. This is the depth that ends soonest.
+// The depth that ends soonest.
 static int64_t best_depth(int64_t planes, int64_t tiles)
 {
     const int multiprocessors = device_attribute(cudaDevAttrMultiProcessorCount);
     const auto turns = [&](int64_t depth) {
-        return divide_up(tiles * divide_up(planes, depth), multiprocessors) * (depth + 2 * STEPS);
+        return divide_up(tiles * divide_up(planes, depth), multiprocessors) * (depth + FILLING);
     };
     int64_t best = planes;
     for (int layers = 2; layers <= multiprocessors; layers++)

@@ -66,10 +66,15 @@ HOST_DEVICE uint16_t *append(uint16_t *out, int32_t first, unsigned bits)
                                             _mm512_maskz_compress_epi32((__mmask16)bits, places)));
     return out + __builtin_popcount(bits);
 #else
-    UNROLLED for (int lane = 0; lane < LANES; lane++)
+    typedef uint16_t four __attribute__((vector_size(4 * sizeof(uint16_t))));
+    static const four SET[16] = {{},     {0},       {1},       {0, 1},      {2},    {0, 2},
+                                 {1, 2}, {0, 1, 2}, {3},       {0, 3},      {1, 3}, {0, 1, 3},
+                                 {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
+    UNROLLED for (int lane = 0; lane < LANES; lane += 4)
     {
-        *out = (uint16_t)(first + lane);
-        out += bits >> lane & 1;
+        const four places = SET[bits >> lane & 15] + (uint16_t)(first + lane);
+        memcpy(out, &places, sizeof places);
+        out += __builtin_popcount(bits >> lane & 15);
     }
     return out;
 #endif
