@@ -251,6 +251,7 @@ typedef struct {
     /** For a `host` codelet in a loop whose iterations differ in cost: add that of the work it has
      *  just chosen, with about 1 for an ordinary iteration. Devices are then timed per unit. */
     double *effort;
+    int threads; /**< CPU: how many share the slices */
 } yoke_call;
 
 typedef void yoke_function(const yoke_call *call);

@@ -105,6 +105,7 @@ static void call_slice(struct team *team, const struct op *op, int slice, int sl
     call.args = op->args;
     call.slice = slice;
     call.slices = slices;
+    call.threads = slices / each;
     struct range part = {0, call.count};
     if (!op->call.codelet->sliced && op->ruler) {
         part = ruler_part(op->ruler, (struct range){call.first, call.count}, slice, slices);

@@ -28,7 +28,7 @@ TEST(odd_shapes_and_fewer_planes_than_devices)
 /* Several tiles of each kind of device, walls just inside a tile's margin, and steps left over. */
 TEST(strides_at_odd_shapes_give_the_exact_answer)
 {
-    static const char *const SIZES[] = {"32x16x16", "57x25x17", "113x49x19", "271x59x70"};
+    static const char *const SIZES[] = {"32x16x16", "57x25x17", "113x49x19", "531x59x70"};
     for (int s = 0; main_setup(s); s++)
         for (int i = 0; i < COUNT_OF(SIZES); i++)
             assert_exact(SIZES[i], 8 + i, main_setup(s), 1e-14);
@@ -67,8 +67,8 @@ TEST(each_instruction_set_gives_the_exact_answer)
     static const char *const LEVELS[] = {"plain", "avx2", "avx512"};
     for (int i = 0; i < COUNT_OF(LEVELS); i++) {
         setenv("YOKE_SIMD", LEVELS[i], 1);
-        assert_exact("289x17x19", 11, main_setup(1), 1e-14);
-        assert_exact("561x17x19", 11, "--sched cpu --precision single", 1e-6);
+        assert_exact("521x17x19", 11, main_setup(1), 1e-14);
+        assert_exact("1041x17x19", 11, "--sched cpu --precision single", 1e-6);
     }
     unsetenv("YOKE_SIMD");
 }

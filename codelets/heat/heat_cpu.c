@@ -6,8 +6,10 @@
 enum {
     MARGIN = HEAT_ROW_ALIGNMENT / sizeof(real), /* cells on each side of a tile's row */
     MARGIN_ROWS = 2 * (HEAT_STRIDE - 1),
-    WIDEST = 32 * MARGIN,
-    TILE_CELLS = 30 * (WIDEST + 2 * MARGIN), /* with the margins */
+    TILE_BYTES = 96 << 10, /* of a plane with its margins */
+    WIDEST = 4096 / sizeof(real),
+    PREFETCH_CELLS = 4096 / sizeof(real), /* how far a single step fetches ahead */
+    BAND_BYTES = 192 << 10,               /* of a single step's tile, whose rows are whole */
     /* A field larger than this leaves the caches before the next step reads it. */
     STREAM_BYTES = 24 << 20
 };
@@ -147,16 +149,18 @@ HOST_DEVICE void update_plane(const struct sweep *sweep, int step, int64_t z, in
     const int64_t inside = args.nx - 1 - xs.first < width ? args.nx - 1 - xs.first : width;
     struct row row = {.in = row_of(from, xs.first, ys.first, z),
                       .out = row_of(to, xs.first, ys.first, z),
-                      .coming = row_of(sweep->levels, xs.first, ys.first, coming) +
-                                (step - 1) * width / HEAT_STRIDE,
+                      .coming =
+                          row_of(sweep->levels, xs.first, ys.first, coming) +
+                          (sweep->steps > 1 ? (step - 1) * width / HEAT_STRIDE : PREFETCH_CELLS),
                       .shift = __builtin_ctz((unsigned)sweep->steps)};
     row.below = z > 0 ? row_of(from, xs.first, ys.first, z - 1) - row.in : 0;
     row.above = z + 1 < sweep->call->total ? row_of(from, xs.first, ys.first, z + 1) - row.in : 0;
     for (int64_t y = ys.first; y < ys.end; y++) {
         row.south = y > 0 ? -from->pitch : 0;
         row.north = y + 1 < args.ny ? from->pitch : 0;
-        update_at_wall(&row, 0, xs.first, args.nx, rate, stream);
-        int64_t x = LANES;
+        int64_t x = xs.first == 0 ? LANES : 0;
+        if (x > 0)
+            update_at_wall(&row, 0, 0, args.nx, rate, stream);
         for (; x + LANES <= inside; x += LANES)
             update_vector(&row, x, rate, stream, nullptr);
         for (; x < width; x += LANES)
@@ -169,7 +173,8 @@ HOST_DEVICE void update_plane(const struct sweep *sweep, int step, int64_t z, in
 
 static void sweep_tile(struct sweep *sweep)
 {
-    alignas(HEAT_ROW_ALIGNMENT) real rings[3 * (HEAT_STRIDE - 1) * TILE_CELLS + 2 * MARGIN];
+    alignas(HEAT_ROW_ALIGNMENT)
+        real rings[3 * (HEAT_STRIDE - 1) * TILE_BYTES / sizeof(real) + 2 * (size_t)MARGIN];
     const yoke_call *call = sweep->call;
     const int steps = sweep->steps;
     const int64_t pitch = sweep->args.pitch;
@@ -193,7 +198,8 @@ static void sweep_tile(struct sweep *sweep)
         for (int step = 1; step <= steps; step++) {
             const struct stretch zs = widened(sweep->z, steps - step, call->total);
             const int64_t z = lead - (step - 1);
-            const int64_t coming = lead + 2 < read.end ? lead + 2 : read.end - 1;
+            const int64_t ahead = lead + (steps > 1 ? 2 : 1);
+            const int64_t coming = ahead < read.end ? ahead : read.end - 1;
             if (z < zs.first || z >= zs.end)
                 continue;
             if (step == steps && sweep->stream)
@@ -213,25 +219,41 @@ static struct stretch part_of(int64_t count, int64_t part, int64_t parts, int64_
  * at each cut, so there are only as many cuts as keep a team busy. */
 static struct stretch own_planes(const yoke_call *call, int64_t tiles, int steps)
 {
-    enum { BUSY_TEAM = 48, SHORT = 6, LONG = 32 };
+    enum { SHORT = 6, LONG = 48, EACH = 3 }; /* planes of a part, and parts for a thread */
     const int64_t planes = tiles * call->count;
-    const int64_t some = planes / SHORT < BUSY_TEAM ? planes / SHORT + 1 : BUSY_TEAM;
+    const int64_t busy = (int64_t)EACH * call->threads;
+    const int64_t some = planes / SHORT < busy ? planes / SHORT + 1 : busy;
     const int64_t wanted = steps == 1 ? planes : planes / LONG > some ? planes / LONG : some;
-    const int64_t parts = wanted < call->slices ? wanted : call->slices;
-    const bool whole_tiles = steps > 1 && call->count <= LONG && tiles >= BUSY_TEAM;
+    const bool whole_tiles = steps > 1 && call->count <= LONG && tiles >= busy;
     const int64_t grain = whole_tiles ? call->count : 1;
-    const int64_t cuts = whole_tiles ? call->slices : parts;
+    const int64_t cuts = whole_tiles || call->slices < wanted ? call->slices : wanted;
     return (struct stretch){
         part_of(planes, slice_start(call, call->slice, cuts), cuts, grain).first,
         part_of(planes, slice_start(call, call->slice + 1, cuts), cuts, grain).first};
 }
 
+/* How many tiles a plane has on each axis. */
+struct tiling {
+    int64_t across, down;
+};
+
+/* A stride's tiles are wide, since rows are read fastest when they are long. */
+static struct tiling tiling_for(const struct heat_args *args, int steps)
+{
+    const int64_t size = sizeof(real);
+    if (steps == 1)
+        return (struct tiling){1, (args->ny - 1) / (BAND_BYTES / size / args->pitch + 4) + 1};
+    const int64_t across = (args->pitch - 1) / WIDEST + 1;
+    const int64_t width = ((args->pitch / MARGIN - 1) / across + 3) * MARGIN;
+    return (struct tiling){across, (args->ny - 1) / (TILE_BYTES / size / width - MARGIN_ROWS) + 1};
+}
+
 static void advance(const yoke_call *call, int steps)
 {
     const struct heat_args *args = call->args;
-    const int64_t across = (args->pitch - 1) / WIDEST + 1;
-    const int64_t width = ((args->pitch / MARGIN - 1) / across + 3) * MARGIN;
-    const int64_t down = (args->ny - 1) / (TILE_CELLS / width - MARGIN_ROWS) + 1;
+    const struct tiling tiling = tiling_for(args, steps);
+    const int64_t across = tiling.across;
+    const int64_t down = tiling.down;
     struct sweep sweep = {call, *args, steps,
                           .stream = call->total * args->ny * args->pitch >
                                     STREAM_BYTES / (int64_t)sizeof(real)};
