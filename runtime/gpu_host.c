@@ -83,7 +83,7 @@ static yoke_status call_host(const struct op *op, const struct step *step, cudaS
 {
     yoke_call call = op->call;
     call.args = op->args;
-    call.slices = 1;
+    call.slices = call.threads = 1;
     for (int v = 0; v < op->view_count; v++)
         call.views[v].data = step->mirrors[v];
     CUDA_TRY(cudaEventSynchronize(step->ready));
