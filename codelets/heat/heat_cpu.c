@@ -174,7 +174,7 @@ HOST_DEVICE void update_plane(const struct sweep *sweep, int step, int64_t z, in
 static void sweep_tile(struct sweep *sweep)
 {
     alignas(HEAT_ROW_ALIGNMENT)
-        real rings[3 * (HEAT_STRIDE - 1) * TILE_BYTES / sizeof(real) + 2 * (size_t)MARGIN];
+        real rings[TILE_BYTES / sizeof(real) * 3 * (HEAT_STRIDE - 1) + 2 * (size_t)MARGIN];
     const yoke_call *call = sweep->call;
     const int steps = sweep->steps;
     const int64_t pitch = sweep->args.pitch;
