@@ -392,6 +392,8 @@ typedef struct {
     uint64_t spilled;             /**< bytes of a GPU's pieces that it keeps in main memory */
     char idle[112];               /**< why it ended with no work; or empty */
     double history[YOKE_PERIODS]; /**< `work_share`, divided among the periods of the run */
+    bool
+        slow_doubles; /**< a GPU that is over four times faster on floats, as most small ones are */
 } yoke_device_info;
 
 /** What one device computed of one codelet. */

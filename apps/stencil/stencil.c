@@ -103,10 +103,11 @@ static double amplitude_at_end(const struct stencil *stencil)
 }
 
 /* A stride computes margins twice, and its halos take memory. So it needs a thick box, thick tiles,
- * and on each GPU room for the planes that stream through it. */
-static yoke_status choose_stride(const struct run *run, const int64_t size[3], double plane,
+ * and on each GPU arithmetic to spare and room for the planes that stream through it. */
+static yoke_status choose_stride(const struct run *run, const struct stencil *stencil, double plane,
                                  int *stride)
 {
+    const int64_t *size = stencil->size;
     enum { USUAL_TILES = 64, TILE_PLANES = 3 * HEAT_STRIDE, GPU_PLANES = 80 * HEAT_STRIDE };
     yoke_run_info info;
     YOKE_TRY(yoke_describe(run->runtime, &info));
@@ -118,6 +119,7 @@ static yoke_status choose_stride(const struct run *run, const int64_t size[3], d
     for (const yoke_device_info *device = info.devices; device < info.devices + info.device_count;
          device++) {
         gains &= !device->gpu || (double)device->memory >= GPU_PLANES * plane;
+        gains &= !device->slow_doubles || stencil->precision == PRECISION_SINGLE;
         memory += (double)device->memory;
     }
     *stride = gains && memory >= (tiled ? 8 : 2.2) * plane * (double)size[2] ? HEAT_STRIDE : 1;
@@ -143,7 +145,7 @@ static yoke_status simulate(struct run *run, const struct stencil *stencil)
     yoke_array *table = nullptr;
     yoke_array *difference = nullptr;
     int stride = 1;
-    YOKE_TRY(choose_stride(run, stencil->size, (double)plane, &stride));
+    YOKE_TRY(choose_stride(run, stencil, (double)plane, &stride));
     YOKE_TRY(yoke_domain_create(
         run->runtime, &(yoke_domain_spec){.count = stencil->size[2], .halo = stride}, &planes));
     YOKE_TRY(yoke_array_create(planes, plane, &field));
