@@ -149,7 +149,7 @@ static void add_gpus(yoke_runtime *runtime, const struct gpu_card cards[], int g
     for (int g = 0; g < gpus; g++) {
         struct device *device = add_device(runtime, cards[g].model, all - 1 - g % all, 1, 1);
         device->info.gpu = true;
-        device->info.slow_doubles = cards[g].double_cost > 4;
+        device->info.slow_doubles = cards[g].slow_doubles;
         device->card = cards[g].number;
         device->holders = cards[g].holders;
         device->guess = MULTIPROCESSOR_CORES * cards[g].multiprocessors;

@@ -10,7 +10,7 @@ struct gpu;
 struct gpu_card {
     int number; /**< CUDA's */
     int multiprocessors;
-    int double_cost; /**< of an operation on doubles, in those on floats */
+    bool slow_doubles;
     char model[128];
     char uuid[16];
     char bus[32]; /**< its PCI address */

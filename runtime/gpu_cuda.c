@@ -40,12 +40,9 @@ int gpu_survey(struct gpu_card cards[], int most, char *notice, size_t size)
         snprintf(cards[usable].bus, sizeof cards->bus, "%04x:%02x:%02x.0", card.pciDomainID,
                  card.pciBusID, card.pciDeviceID);
         cards[usable].multiprocessors = card.multiProcessorCount;
-        if (cudaDeviceGetAttribute(&cards[usable].double_cost,
-                                   cudaDevAttrSingleToDoublePrecisionPerfRatio,
-                                   number) != cudaSuccess) {
-            cards[usable].double_cost = 2;
-            cudaGetLastError();
-        }
+        int double_cost = 0;
+        cudaDeviceGetAttribute(&double_cost, cudaDevAttrSingleToDoublePrecisionPerfRatio, number);
+        cards[usable].slow_doubles = double_cost > 4;
         snprintf(cards[usable++].model, sizeof cards->model, "%.127s", card.name);
     }
     return usable;

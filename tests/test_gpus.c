@@ -107,16 +107,23 @@ TEST(a_gpu_streams_what_it_cannot_hold_in_a_long_run)
 {
     static const char *const SETUPS[] = {"--steps 3001 --slow cpu0=3", "--steps 101 --sched gpu",
                                          "--steps 5 --split cpu0=0.1,gpu0=0.9"};
-    /* Here it has room for strides. */
-    const json_t *strides =
-        exact(run_app("stencil --size 127x129x1033 --steps 103 --gpu-memory 128M --sched gpu"));
-    assert_non_null(json_object_get(json_object_get(strides, "codelets"), "heat_stride_double"));
-    assert_true(device_value(strides, 0, "bytes_spilled") > 100 << 20);
     for (int s = 0; s < COUNT_OF(SETUPS); s++) {
         const json_t *report =
             run_app("stencil --size 255x257x259 --gpu-memory 128M %s", SETUPS[s]);
         ASSERT_NEAR(result_of(report, "max_error"), 0, 1e-13);
         assert_true(device_value(report, s != 1, "bytes_spilled") > 100 << 20);
+    }
+}
+
+TEST(a_streaming_gpu_takes_strides_unless_its_doubles_are_slow)
+{
+    for (int slow = 0; slow < 2; slow++) {
+        use_logical_gpus(slow ? "4096 LOGICAL_GPUS_DOUBLE_COST=64" : "4096");
+        const json_t *report =
+            exact(run_app("stencil --size 127x129x1033 --steps 103 --gpu-memory 128M --sched gpu"));
+        assert_true(device_value(report, 0, "bytes_spilled") > 100 << 20);
+        const json_t *codelets = json_object_get(report, "codelets");
+        assert_int_equal(json_object_get(codelets, "heat_stride_double") == nullptr, slow);
     }
 }
 
@@ -137,4 +144,6 @@ TEST_MAIN(CASE(both_apps_match_one_device_on_two_and_four_gpus), CASE(faces_go_f
           CASE(gpus_that_are_all_full_survive_moves),
           CASE(ranks_tell_gpus_apart_whatever_they_number_them),
           CASE(the_cores_take_what_a_gpu_cannot_hold_in_a_short_run),
-          CASE(a_gpu_streams_what_it_cannot_hold_in_a_long_run), CASE(a_gpu_streams_bodies))
+          CASE(a_gpu_streams_what_it_cannot_hold_in_a_long_run),
+          CASE(a_streaming_gpu_takes_strides_unless_its_doubles_are_slow),
+          CASE(a_gpu_streams_bodies))

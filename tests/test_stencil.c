@@ -32,9 +32,10 @@ TEST(strides_at_odd_shapes_give_the_exact_answer)
     for (int s = 0; main_setup(s); s++)
         for (int i = 0; i < COUNT_OF(SIZES); i++)
             assert_exact(SIZES[i], 8 + i, main_setup(s), 1e-14);
-    const json_t *report = run_app("stencil --size 41x17x50 --steps 6 %s --tiles 3", main_setup(3));
-    ASSERT_NEAR(result_of(report, "max_error"), 0, 1e-14);
-    assert_non_null(json_object_get(json_object_get(report, "codelets"), "heat_stride_double"));
+    const json_t *report =
+        run_app("stencil --size 41x17x50 --steps 6 --precision single %s --tiles 3", main_setup(3));
+    ASSERT_NEAR(result_of(report, "max_error"), 0, 1e-6);
+    assert_non_null(json_object_get(json_object_get(report, "codelets"), "heat_stride_single"));
     assert_exact("67x17x21", 9, testing_gpu ? "--verify" : "--verify --gpus 0", 1e-14);
     uint64_t seed = 1;
     for (int i = 0; i < 8; i++) {

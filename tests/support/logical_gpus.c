@@ -47,6 +47,16 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
     return error;
 }
 
+/* LOGICAL_GPUS_DOUBLE_COST is how many times as fast the cards claim to be on floats. */
+cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device)
+{
+    (void)device;
+    const cudaError_t error = REAL(cudaDeviceGetAttribute)(value, attr, 0);
+    if (attr == cudaDevAttrSingleToDoublePrecisionPerfRatio)
+        *value = (int)strtol(getenv("LOGICAL_GPUS_DOUBLE_COST") ?: "2", nullptr, 10);
+    return error;
+}
+
 cudaError_t cudaMemGetInfo(size_t *free, size_t *total)
 {
     const cudaError_t error = REAL(cudaMemGetInfo)(free, total);
