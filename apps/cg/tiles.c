@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* A slice goes on while about this many of its rows do. */
-enum { FEWEST_ROWS = 8 };
-
 struct hull {
     int32_t least, most;
 };
@@ -31,49 +28,26 @@ static uint32_t panel_of(const struct cg_args *args, int32_t column)
     return args->panels > 1 ? (uint32_t)column / (uint32_t)args->panel_width : 0;
 }
 
-/* Overflow costs a launch, so rows that are only uneven by chance are given room. */
-static int32_t depth_of(const int32_t lengths[CG_SLICE], const struct cg_args *args)
-{
-    uint8_t tally[CG_DEEPEST + 1] = {};
-    int usual = 0;
-    for (int row = 0; row < CG_SLICE; row++) {
-        const int length = lengths[row] < CG_DEEPEST ? lengths[row] : CG_DEEPEST;
-        tally[length]++;
-        usual = length > usual ? length : usual;
-    }
-    for (int rows = tally[usual]; rows < FEWEST_ROWS; rows += tally[usual])
-        usual--;
-    const int depth = args->panels > 1 ? 3 * usual + 16 : 2 * usual + 8;
-    return depth < args->depth ? depth : args->depth;
-}
-
 static int64_t words_of(const struct cg_tile *tile)
 {
     const int64_t count = tile->starts[CG_SLICES];
     return count + (count * (tile->wide ? 4 : 2) + 7) / 8;
 }
 
-static int64_t plan_slice(const struct block *block, const struct cg_args *args, int slice,
-                          struct cg_tile tiles[])
+/* `lengths` is by row. Equal rows stay in order, so that a regular matrix is read in order. */
+static void sort_rows(const uint8_t lengths[CG_ROWS], struct cg_tile *tile)
 {
-    int32_t lengths[MOST_PANELS][CG_SLICE];
-    memset(lengths, 0, (size_t)args->panels * sizeof *lengths);
-    for (int lane = 0, row = slice * CG_SLICE; lane < CG_SLICE; lane++, row++)
-        for (int32_t e = 0; e < block->lengths[row]; e++)
-            lengths[panel_of(args, block->rows[row][e].column)][lane]++;
-    int64_t overflow = 0;
-    for (int panel = 0; panel < args->panels; panel++) {
-        struct cg_tile *tile = &tiles[panel];
-        const int32_t depth = depth_of(lengths[panel], args);
-        tile->starts[slice + 1] = tile->starts[slice];
-        for (int lane = 0; lane < CG_SLICE; lane++) {
-            const int32_t kept = lengths[panel][lane] < depth ? lengths[panel][lane] : depth;
-            tile->lengths[slice * CG_SLICE + lane] = (uint8_t)kept;
-            tile->starts[slice + 1] += kept;
-            overflow += lengths[panel][lane] - kept;
-        }
+    int places[CG_DEEPEST + 1] = {};
+    for (int row = 0; row < CG_ROWS; row++)
+        places[lengths[row]]++;
+    for (int length = 0, longer = CG_ROWS; length <= CG_DEEPEST; length++)
+        places[length] = longer -= places[length];
+    for (int row = 0; row < CG_ROWS; row++)
+        tile->rows[places[lengths[row]]++] = (uint8_t)row;
+    for (int place = 0, entries = 0; place < CG_ROWS; place++) {
+        tile->lengths[place] = lengths[tile->rows[place]];
+        tile->starts[place / CG_SLICE + 1] = entries += tile->lengths[place];
     }
-    return overflow;
 }
 
 struct item_size tiles_plan(const struct block *block, const struct cg_args *args, int64_t word,
@@ -87,24 +61,46 @@ struct item_size tiles_plan(const struct block *block, const struct cg_args *arg
         tiles->base = hull.most < 0 ? 0 : hull.least;
         tiles->wide = hull.most - tiles->base > UINT16_MAX;
     }
-    for (int slice = 0; slice < CG_SLICES; slice++)
-        size.overflow += plan_slice(block, args, slice, tiles);
+    uint8_t lengths[MOST_PANELS][CG_ROWS];
+    memset(lengths, 0, (size_t)args->panels * sizeof *lengths);
+    for (int row = 0; row < CG_ROWS; row++)
+        for (int32_t e = 0; e < block->lengths[row]; e++) {
+            uint8_t *length = &lengths[panel_of(args, block->rows[row][e].column)][row];
+            if (*length < args->depth)
+                ++*length;
+            else
+                size.overflow++;
+        }
     for (int panel = 0; panel < args->panels; panel++) {
+        sort_rows(lengths[panel], &tiles[panel]);
         tiles[panel].word = word + size.words;
         size.words += words_of(&tiles[panel]);
     }
     return size;
 }
 
-/* Where each step of a slice begins. */
-static void find_steps(const struct cg_tile *tile, int slice, int32_t steps[CG_DEEPEST])
+/* How far a row has got in a tile. */
+struct cursor {
+    const uint8_t *slice; /* its lengths */
+    int32_t entry;
+    uint8_t taken;
+};
+
+static struct cursor cursor_at(const struct cg_tile *tile, int place)
 {
-    uint8_t ending[CG_DEEPEST + 1] = {};
+    return (struct cursor){&tile->lengths[place - place % CG_SLICE],
+                           tile->starts[place / CG_SLICE] + place % CG_SLICE, 0};
+}
+
+static int32_t take_entry(struct cursor *cursor)
+{
+    const int32_t entry = cursor->entry;
+    uint8_t going = 0;
     for (int lane = 0; lane < CG_SLICE; lane++)
-        ending[tile->lengths[slice * CG_SLICE + lane]]++;
-    int32_t entry = tile->starts[slice];
-    for (int step = 0, going = CG_SLICE; (going -= ending[step]) > 0; step++, entry += going)
-        steps[step] = entry;
+        going = (uint8_t)(going + (cursor->slice[lane] > cursor->taken));
+    cursor->entry += going;
+    cursor->taken++;
+    return entry;
 }
 
 static void put_entry(const struct cg_tile *tile, double values[], int32_t at,
@@ -123,19 +119,22 @@ static void put_entry(const struct cg_tile *tile, double values[], int32_t at,
 void tiles_fill(const struct block *block, const struct cg_args *args, int64_t item, double scale,
                 const struct cg_tile tiles[], double words[], struct cg_entry overflow[])
 {
-    int32_t next[MOST_PANELS][CG_DEEPEST] = {}; /* free entry of each step */
+    uint8_t places[MOST_PANELS][CG_ROWS];
+    for (int panel = 0; panel < args->panels; panel++)
+        for (int place = 0; place < CG_ROWS; place++)
+            places[panel][tiles[panel].rows[place]] = (uint8_t)place;
     for (int row = 0; row < CG_ROWS; row++) {
-        uint8_t taken[MOST_PANELS] = {};
-        for (int panel = 0; row % CG_SLICE == 0 && panel < args->panels; panel++)
-            find_steps(&tiles[panel], row / CG_SLICE, next[panel]);
+        struct cursor cursors[MOST_PANELS];
+        for (int panel = 0; panel < args->panels; panel++)
+            cursors[panel] = cursor_at(&tiles[panel], places[panel][row]);
         for (int32_t e = 0; e < block->lengths[row]; e++) {
             const struct cg_entry entry = {(int32_t)(item * CG_ROWS + row),
                                            block->rows[row][e].column,
                                            scale * block->rows[row][e].value};
             const uint32_t panel = panel_of(args, entry.column);
             const struct cg_tile *tile = &tiles[panel];
-            if (taken[panel] < tile->lengths[row])
-                put_entry(tile, words + (tile->word - tiles->word), next[panel][taken[panel]++]++,
+            if (cursors[panel].taken < args->depth)
+                put_entry(tile, words + (tile->word - tiles->word), take_entry(&cursors[panel]),
                           entry);
             else
                 *overflow++ = entry;

@@ -2,10 +2,11 @@
  *
  * An item is CG_ROWS rows, and a vector's item is as many doubles. Rows past the last are zero.
  *
- * The columns are divided into panels, and an item has a tile for each. A tile's rows form slices,
- * one for each warp. A slice holds the first entry of each of its rows that has one, then the
- * second, and so on: so neighbouring threads read neighbouring entries, and nothing is padded. What
- * a row has far beyond the others of its slice is overflow, which is divided by entries instead. */
+ * The columns are divided into panels, and an item has a tile for each. A tile's rows are sorted,
+ * longest first, and form slices, one for each warp. A slice holds the first entry of each of its
+ * rows that has one, then the second, and so on: so neighbouring lanes read neighbouring entries,
+ * and nothing is padded. What a row has far beyond the usual is overflow, which is divided by
+ * entries instead. */
 #ifndef CODELETS_CG_H
 #define CODELETS_CG_H
 
@@ -26,7 +27,7 @@ struct cg_tile {
     int32_t wide; /**< columns take 32 bits, rather than 16 */
     int32_t starts[CG_SLICES + 1]; /**< of each slice, in entries */
     int32_t unused;
-    uint8_t lengths[CG_ROWS];
+    uint8_t rows[CG_ROWS], lengths[CG_ROWS]; /**< in the sorted order */
 };
 
 /** Overflow is a ragged array of these, in the order of their rows. */

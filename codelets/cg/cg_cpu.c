@@ -6,6 +6,7 @@
 
 enum {
     AHEAD = 512, /* entries; the processor stops its own prefetching at each page */
+    LINE = 8,    /* doubles in a line of the cache */
     RUN = 64     /* items that pass while a panel of p stays in the cache */
 };
 
@@ -54,75 +55,68 @@ HOST_DEVICE lanes gather(const double *p, const char *columns, bool wide)
 #endif
 }
 
-/* Each entry times its entry of p. */
-HOST_DEVICE void multiply_entries(const double *values, const char *columns, bool wide,
-                                  size_t count, const double *p, double *out)
+/* The entries that a tile has yet to multiply. */
+struct stream {
+    const double *values;
+    const char *columns;
+    bool wide;
+};
+
+HOST_DEVICE void pass(struct stream *stream, int entries)
 {
-    const size_t width = wide ? sizeof(uint32_t) : sizeof(uint16_t);
-    size_t e = 0;
-    for (; e + LANES <= count; e += LANES) {
-        __builtin_prefetch(values + e + AHEAD, 0, 2);
-        __builtin_prefetch(columns + (e + AHEAD) * width, 0, 2);
-        lanes_store(out + e, lanes_load(values + e) * gather(p, columns + e * width, wide), false);
-    }
-    for (; e < count; e++)
-        out[e] = values[e] * p[column_at(columns, wide, e)];
+    stream->values += entries;
+    stream->columns += (size_t)entries * (stream->wide ? sizeof(uint32_t) : sizeof(uint16_t));
 }
 
-/* add_terms() adds a slice's terms to their rows. */
-#ifdef __AVX512F__
-static void add_terms(const uint8_t lengths[CG_SLICE], const double *terms, size_t count, double *q)
+HOST_DEVICE lanes take_terms(struct stream *stream, const double *p)
 {
-    const __m256i all = _mm256_loadu_si256((const void *)lengths);
-    __m512d sums[CG_SLICE / LANES];
-    memcpy(sums, q, sizeof sums);
-    const double *end = terms + count;
-    for (int step = 1; terms < end; step++) {
-        const __m256i longer = _mm256_max_epu8(all, _mm256_set1_epi8((char)step));
-        const unsigned going = (unsigned)_mm256_movemask_epi8(_mm256_cmpeq_epi8(longer, all));
-        for (int v = 0; v < CG_SLICE / LANES; v++) {
-            const __mmask8 own = (__mmask8)(going >> v * LANES);
-            sums[v] += _mm512_maskz_expand_pd(own, _mm512_loadu_pd(terms));
-            terms += __builtin_popcount(own);
-        }
-    }
-    memcpy(q, sums, sizeof sums);
+    const lanes terms = lanes_load(stream->values) * gather(p, stream->columns, stream->wide);
+    pass(stream, LANES);
+    return terms;
 }
-#else
-static void add_terms(const uint8_t lengths[CG_SLICE], const double *restrict terms, size_t count,
-                      double *restrict q)
-{
-    uint32_t ending[CG_DEEPEST + 1] = {}; /* a bit for each row that has this length */
-    for (int row = 0; row < CG_SLICE; row++)
-        ending[lengths[row]] |= UINT32_C(1) << row;
-    const double *end = terms + count;
-    uint32_t going = UINT32_MAX;
-    for (int step = 0; terms < end; step++) {
-        going &= ~ending[step];
-        if (going == UINT32_MAX)
-            for (int row = 0; row < CG_SLICE; row++)
-                q[row] += *terms++;
-        else
-            for (uint32_t rows = going; rows; rows &= rows - 1)
-                q[__builtin_ctz(rows)] += *terms++;
-    }
-}
-#endif
 
-static void multiply_tile(const struct product *product, const struct cg_tile *tile, double *q)
+HOST_DEVICE void fetch_step(struct stream stream)
+{
+    pass(&stream, AHEAD);
+    for (int lane = 0; lane < CG_SLICE; lane += LINE)
+        __builtin_prefetch(stream.values + lane, 0, 3);
+    __builtin_prefetch(stream.columns, 0, 3);
+    if (stream.wide)
+        __builtin_prefetch(stream.columns + LINE * sizeof(double), 0, 3);
+}
+
+/* Rows of a slice are of about one length, so most steps have them all. */
+HOST_DEVICE void multiply_slice(struct stream *stream, const uint8_t lengths[CG_SLICE],
+                                const double *p, double sums[CG_SLICE])
+{
+    lanes full[CG_SLICE / LANES] = {};
+    int step = 0;
+    for (; step < lengths[CG_SLICE - 1]; step++) {
+        fetch_step(*stream);
+        UNROLLED for (int v = 0; v < CG_SLICE / LANES; v++) full[v] += take_terms(stream, p);
+    }
+    UNROLLED for (ptrdiff_t v = 0; v < CG_SLICE / LANES; v++)
+        lanes_store(sums + v * LANES, full[v], false);
+    for (; step < lengths[0]; step++) {
+        fetch_step(*stream);
+        int lane = 0;
+        for (; step < lengths[lane + LANES - 1]; lane += LANES)
+            lanes_store(sums + lane, lanes_load(sums + lane) + take_terms(stream, p), false);
+        for (; step < lengths[lane]; lane++, pass(stream, 1))
+            sums[lane] += *stream->values * p[column_at(stream->columns, stream->wide, 0)];
+    }
+}
+
+HOST_DEVICE void multiply_tile(const struct product *product, const struct cg_tile *tile, bool wide,
+                               double *q)
 {
     const double *values = product->words + tile->word;
-    const char *columns = (const char *)(values + tile->starts[CG_SLICES]);
-    const double *p = product->p + tile->base;
-    double terms[CG_SLICE * CG_DEEPEST + LANES];
-    for (ptrdiff_t slice = 0; slice < CG_SLICES; slice++) {
-        const size_t first = (size_t)tile->starts[slice];
-        const size_t count = (size_t)tile->starts[slice + 1] - first;
-        if (tile->wide)
-            multiply_entries(values + first, columns + 4 * first, true, count, p, terms);
-        else
-            multiply_entries(values + first, columns + 2 * first, false, count, p, terms);
-        add_terms(tile->lengths + slice * CG_SLICE, terms, count, q + slice * CG_SLICE);
+    struct stream stream = {values, (const char *)(values + tile->starts[CG_SLICES]), wide};
+    for (int place = 0; place < CG_ROWS; place += CG_SLICE) {
+        double sums[CG_SLICE];
+        multiply_slice(&stream, tile->lengths + place, product->p + tile->base, sums);
+        for (int lane = 0; lane < CG_SLICE; lane++)
+            q[tile->rows[place + lane]] += sums[lane];
     }
 }
 
@@ -134,9 +128,13 @@ static double multiply_items(const struct product *product, int panels, int64_t 
     double *q = product->q + (product->first_item + first) * CG_ROWS;
     memset(q, 0, (size_t)count * CG_ROWS * sizeof *q);
     for (int64_t done = 0; done < count * panels; done++) {
-        const int64_t tile = backwards ? count * panels - 1 - done : done;
-        multiply_tile(product, &product->tiles[(first + tile % count) * panels + tile / count],
-                      q + tile % count * CG_ROWS);
+        const int64_t turn = backwards ? count * panels - 1 - done : done;
+        const struct cg_tile *tile =
+            &product->tiles[(first + turn % count) * panels + turn / count];
+        if (tile->wide)
+            multiply_tile(product, tile, true, q + turn % count * CG_ROWS);
+        else
+            multiply_tile(product, tile, false, q + turn % count * CG_ROWS);
     }
     double pq = 0;
 #pragma omp simd reduction(+ : pq)

@@ -6,6 +6,7 @@
 enum {
     MOST_BLOCKS = 1024,
     PANEL_THREADS = 1024,
+    PANEL_WARPS = PANEL_THREADS / WARP,
     AHEAD = 8,        // entries that a thread loads at once
     OVERFLOW_EACH = 4 // entries for each thread
 };
@@ -64,12 +65,14 @@ EACH_VECTOR_KERNEL(VECTOR_KERNEL)
 struct row {
     const double *values;
     int count, start, length;
+    int index; // in its item
 };
 
 static __device__ row row_of(const product &product, const cg_tile *tile, int slice)
 {
+    const unsigned place = slice * CG_SLICE + threadIdx.x % WARP;
     return {product.words + tile->word, tile->starts[CG_SLICES], tile->starts[slice],
-            tile->lengths[slice * CG_SLICE + threadIdx.x % WARP]};
+            tile->lengths[place], tile->rows[place]};
 }
 
 // A whole warp calls it. The matrix is read once, so it is marked as the first to leave the caches.
@@ -104,7 +107,7 @@ static __global__ void __launch_bounds__(CG_ROWS, RESIDENT)
     const row row = row_of(product, tile, (int)threadIdx.x / WARP);
     const double *p = product.p + tile->base;
     const bool wide = tile->wide;
-    const int64_t own = (product.first_item + blockIdx.x) * CG_ROWS + threadIdx.x;
+    const int64_t own = (product.first_item + blockIdx.x) * CG_ROWS + row.index;
     const double own_p = product.p[own];
     if (!goes_on(product.state, &args))
         return;
@@ -121,17 +124,17 @@ multiply_slices(const product &product, int panels, int panel, int first, int en
     const auto slice_at = [&](int turn) { return backwards ? end - 1 - turn : first + turn; };
     const auto load = [&](int turn) {
         const int slice = slice_at(min(turn, end - first - 1));
+        // A tile's first slice is its longest, so the warps take turns at it.
         return row_of(product, product.tiles + (int64_t)(slice / CG_SLICES) * panels + panel,
-                      slice % CG_SLICES);
+                      (slice + slice / PANEL_WARPS) % CG_SLICES);
     };
     double pq = 0;
     int turn = (int)threadIdx.x / WARP;
-    for (row next = load(turn); turn < end - first; turn += PANEL_THREADS / WARP) {
+    for (row next = load(turn); turn < end - first; turn += PANEL_WARPS) {
         const row row = next;
-        const int64_t own =
-            product.first_item * CG_ROWS + (int64_t)slice_at(turn) * CG_SLICE + threadIdx.x % WARP;
+        const int64_t own = (product.first_item + slice_at(turn) / CG_SLICES) * CG_ROWS + row.index;
         const double own_p = product.p[own];
-        next = load(turn + PANEL_THREADS / WARP);
+        next = load(turn + PANEL_WARPS);
         const double q = multiply<uint16_t>(row, p);
         atomicAdd(product.q + own, q);
         pq += own_p * q;
