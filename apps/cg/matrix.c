@@ -10,7 +10,7 @@
 #include <zlib.h>
 
 static const double ROW_BYTES = 96; /* that an iteration moves in the vectors */
-enum { SAMPLES = 8, BATCH_BYTES = 64 << 20 };
+enum { SAMPLES = 8, CORES_PANEL = 6400, BATCH_BYTES = 64 << 20 };
 
 struct summary {
     struct item_size size;
@@ -73,10 +73,24 @@ static yoke_status sample(const struct builder *builder, int64_t width, double *
     return YOKE_OK;
 }
 
-/* Panels pay if most rows have several entries in each. A small matrix with long rows gets more
- * than it needs, so that a GPU has enough slices to be busy. */
-static yoke_status choose_panels(const struct builder *builder, struct cg_args *args)
+/* Long rows can afford more panels than they need: for a GPU, so that it has enough slices to be
+ * busy, and for cores alone, so that a panel about fits the first cache. */
+static double panels_wanted(const yoke_run_info *info, double rows, double entries)
 {
+    bool gpu = false;
+    for (int d = 0; d < info->device_count; d++)
+        gpu |= info->devices[d].gpu;
+    const double afforded =
+        gpu ? fmin(4, floor(entries / 32)) : fmin(ceil(rows / CORES_PANEL), floor(entries / 10));
+    return fmax(ceil(rows / CG_WIDEST_PANEL), fmin(afforded, MOST_PANELS));
+}
+
+/* Panels pay if most rows have several entries in each. */
+static yoke_status choose_panels(const struct builder *builder, yoke_runtime *runtime,
+                                 struct cg_args *args)
+{
+    yoke_run_info info;
+    YOKE_TRY(yoke_describe(runtime, &info));
     const int64_t rows = builder->source->rows;
     double entries = 0;
     double touched = 0;
@@ -84,7 +98,7 @@ static yoke_status choose_panels(const struct builder *builder, struct cg_args *
     YOKE_TRY(sample(builder, rows, &entries, &touched));
     /* A warp that went on far longer than the rest would be waited for. */
     args->depth = (int)fmin(CG_DEEPEST, 2 * entries + 8);
-    const double panels = fmax(ceil((double)rows / CG_WIDEST_PANEL), fmin(4, floor(entries / 32)));
+    const double panels = panels_wanted(&info, (double)rows, entries);
     if (panels < 2 || panels > MOST_PANELS || !(entries >= 4 * panels))
         return YOKE_OK;
     const int width = 2 * (int)ceil((double)rows / panels / 2);
@@ -233,7 +247,7 @@ static yoke_status write_batch(struct builder *builder, int64_t count)
 
 static yoke_status build(struct builder *builder, yoke_runtime *runtime, bool jacobi)
 {
-    YOKE_TRY(choose_panels(builder, &builder->matrix->args));
+    YOKE_TRY(choose_panels(builder, runtime, &builder->matrix->args));
     builder->matrix->args.jacobi = jacobi;
     POOL_NEW(&builder->pool, builder->summaries, builder->items);
     POOL_NEW(&builder->pool, builder->reaches, builder->end - builder->first + 1);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 enum {
-    AHEAD = 512, /* entries; the processor stops its own prefetching at each page */
+    AHEAD = 256, /* entries; the processor stops its own prefetching at each page */
     LINE = 8,    /* doubles in a line of the cache */
     RUN = 64     /* items that pass while a panel of p stays in the cache */
 };
