@@ -5,9 +5,9 @@
 #include <string.h>
 
 enum {
-    AHEAD = 256, /* entries; the processor stops its own prefetching at each page */
-    LINE = 8,    /* doubles in a line of the cache */
-    RUN = 64     /* items that pass while a panel of p stays in the cache */
+    AHEAD = 64 * LANES, /* entries; the processor stops its own prefetching at each page */
+    LINE = 8,           /* doubles in a line of the cache */
+    RUN = 64            /* items that pass while a panel of p stays in the cache */
 };
 
 /* The copy of the call tells the compiler that no store changes the views. */
@@ -79,10 +79,10 @@ HOST_DEVICE void fetch_step(struct stream stream)
 {
     pass(&stream, AHEAD);
     for (int lane = 0; lane < CG_SLICE; lane += LINE)
-        __builtin_prefetch(stream.values + lane, 0, 3);
-    __builtin_prefetch(stream.columns, 0, 3);
+        __builtin_prefetch(stream.values + lane, 0, 2);
+    __builtin_prefetch(stream.columns, 0, 2);
     if (stream.wide)
-        __builtin_prefetch(stream.columns + LINE * sizeof(double), 0, 3);
+        __builtin_prefetch(stream.columns + LINE * sizeof(double), 0, 2);
 }
 
 /* Rows of a slice are of about one length, so most steps have them all. */

@@ -64,14 +64,16 @@ EACH_VECTOR_KERNEL(VECTOR_KERNEL)
 // What a thread needs of a tile, so that it can be loaded ahead.
 struct row {
     const double *values;
-    int count, start, length;
+    int count; // of the tile's entries
+    int entry, length;
     int index; // in its item
 };
 
 static __device__ row row_of(const product &product, const cg_tile *tile, int slice)
 {
-    const unsigned place = slice * CG_SLICE + threadIdx.x % WARP;
-    return {product.words + tile->word, tile->starts[CG_SLICES], tile->starts[slice],
+    const int lane = (int)threadIdx.x % WARP;
+    const int place = slice * CG_SLICE + lane;
+    return {product.words + tile->word, tile->starts[CG_SLICES], tile->starts[slice] + lane,
             tile->lengths[place], tile->rows[place]};
 }
 
@@ -80,18 +82,15 @@ template <typename Column>
 static __device__ __forceinline__ double multiply(row row, const double *p)
 {
     const auto *columns = reinterpret_cast<const Column *>(row.values + row.count);
-    const unsigned below = (1U << threadIdx.x % WARP) - 1;
     double sum = 0;
     for (int left = row.length; __any_sync(~0U, left > 0); left -= AHEAD) {
         double values[AHEAD];
         unsigned places[AHEAD];
 #pragma unroll
         for (int k = 0; k < AHEAD; k++) {
-            const unsigned going = __ballot_sync(~0U, k < left);
-            const int entry = row.start + __popc(going & below);
-            row.start += __popc(going);
-            values[k] = k < left ? __ldcs(row.values + entry) : 0;
-            places[k] = k < left ? __ldcs(columns + entry) : 0;
+            values[k] = k < left ? __ldcs(row.values + row.entry) : 0;
+            places[k] = k < left ? __ldcs(columns + row.entry) : 0;
+            row.entry += __popc(__ballot_sync(~0U, k < left));
         }
 #pragma unroll
         for (int k = 0; k < AHEAD; k++)
