@@ -4,7 +4,9 @@ enum {
     /* Messages of one category in a tile, which takes each step together and stays in the first
      * cache. */
     TILE = 64,
-    VALUES = PRUNING_MESSAGE_VALUES
+    VALUES = PRUNING_MESSAGE_VALUES,
+    EXPONENT = STATES * PRUNING_BLOCK,  /* its place in a message */
+    VECTORS = VECTOR_BYTES < 64 ? 2 : 1 /* that share each load of a matrix's entry */
 };
 
 /* A message for each item of a tile. */
@@ -46,6 +48,65 @@ static void make_matrices(const struct pruning_model *model, double length, doub
                         false);
 }
 
+/* One side of a node, in one category. */
+struct side {
+    const double *values; /* of its message; or of its matrix, for a tip */
+    struct message tip[VECTORS];
+};
+
+HOST_DEVICE lanes side_state(const struct side *side, bool tip, ptrdiff_t state, ptrdiff_t v)
+{
+    return tip ? state_carry(side->values + state * STATES, side->tip[v])
+               : lanes_load(side->values + state * PRUNING_BLOCK + v * LANES);
+}
+
+HOST_DEVICE lanes side_exponent(const struct side *side, bool tip, ptrdiff_t v)
+{
+    return tip ? lanes_all(0) : lanes_load(side->values + EXPONENT + v * LANES);
+}
+
+/* Join the sides and carry that up, a state at a time, so that all stays in registers. */
+HOST_DEVICE void pass_node(const struct side sides[2], int tips, const double *matrix, double *out)
+{
+    struct message joined[VECTORS];
+    bool small = false;
+    UNROLLED for (int i = 0; i < STATES; i++) UNROLLED for (int v = 0; v < VECTORS; v++) joined[v]
+        .at[i] = side_state(&sides[0], tips > 1, i, v) * side_state(&sides[1], tips > 0, i, v);
+    UNROLLED for (int v = 0; v < VECTORS; v++)
+    {
+        joined[v].exponent =
+            side_exponent(&sides[0], tips > 1, v) + side_exponent(&sides[1], tips > 0, v);
+        small |= message_is_small(joined[v]);
+    }
+    UNROLLED for (ptrdiff_t v = 0; v < VECTORS; v++)
+    {
+        if (__builtin_expect(small, 0))
+            joined[v] = message_scaled_up(joined[v]);
+        lanes_store(out + EXPONENT + v * LANES, joined[v].exponent, false);
+    }
+    UNROLLED for (ptrdiff_t i = 0; i < STATES; i++, matrix += STATES)
+    {
+        const double row[] = {matrix[0], matrix[1], matrix[2], matrix[3]};
+        UNROLLED for (ptrdiff_t v = 0; v < VECTORS; v++)
+            lanes_store(out + i * PRUNING_BLOCK + v * LANES, state_carry(row, joined[v]), false);
+    }
+}
+
+/* The slots that the step after this one uses. An item's are too far from the next item's for the
+ * hardware to foresee. */
+static int coming_slots(const struct tile *tile, const struct pruning_step *step,
+                        const double *out[EDGES])
+{
+    if (++step == tile->plan->steps + tile->plan->count)
+        return 0;
+    const int sources[] = {step->left, step->right, PRUNING_SLOT(step->slot)};
+    int count = 0;
+    for (int edge = 0; edge < EDGES; edge++)
+        if (sources[edge] < PRUNING_LAST)
+            out[count++] = messages_of(tile, sources[edge]).first;
+    return count;
+}
+
 HOST_DEVICE void take_step(const struct tile *tile, const struct pruning_step *step,
                            struct messages out, int tips)
 {
@@ -56,25 +117,25 @@ HOST_DEVICE void take_step(const struct tile *tile, const struct pruning_step *s
     const struct messages from[] = {messages_of(tile, step->left), messages_of(tile, step->right)};
     const int sources[] = {step->left, step->right};
     const ptrdiff_t categories = model->categories;
+    const double *coming[EDGES];
+    const int fetched = coming_slots(tile, step, coming);
 
     for (size_t item = 0; item < (size_t)tile->count; item++)
-        for (int lane = 0; lane < PRUNING_BLOCK; lane += LANES) {
-            struct message tip[2];
-            for (int side = 2 - tips; side < 2; side++)
-                tip[side] = message_of_tip(sites_of(tile, (int)item)->tips[sources[side]], lane);
+        for (int lane = 0; lane < PRUNING_BLOCK; lane += VECTORS * LANES) {
+            struct side sides[2];
+            for (int s = 2 - tips; s < 2; s++)
+                for (int v = 0; v < VECTORS; v++)
+                    sides[s].tip[v] = message_of_tip(sites_of(tile, (int)item)->tips[sources[s]],
+                                                     lane + v * LANES);
             for (ptrdiff_t c = 0; c < categories; c++) {
                 const ptrdiff_t at = c * VALUES + lane;
-                struct message below[2];
-                for (int side = 0; side < 2; side++)
-                    below[side] =
-                        side >= 2 - tips
-                            ? message_carry(matrices[side][c], tip[side])
-                            : message_load(from[side].first + item * from[side].stride + at);
-                /* An item's slots are too far from the next's for the hardware to foresee. */
-                for (ptrdiff_t i = 0; tips == 0 && lane == 0 && i < VALUES; i += PRUNING_BLOCK)
-                    __builtin_prefetch(from[1].first + (item + 1) * from[1].stride + at + i);
-                message_store(out.first + item * out.stride + at,
-                              message_carry(matrices[2][c], message_join(below[0], below[1])));
+                for (int k = 0; lane == 0 && k < fetched; k++)
+                    for (ptrdiff_t i = 0; i < VALUES; i += PRUNING_BLOCK)
+                        __builtin_prefetch(coming[k] + item * tile->slots.stride + at + i, 0, 2);
+                for (int s = 0; s < 2; s++)
+                    sides[s].values =
+                        s >= 2 - tips ? matrices[s][c] : from[s].first + item * from[s].stride + at;
+                pass_node(sides, tips, matrices[2][c], out.first + item * out.stride + at);
             }
         }
 }

@@ -72,35 +72,54 @@ HOST_DEVICE struct message message_of_tip(const pruning_states states, int lane)
     return message;
 }
 
+/** One state's likelihood at the top of a branch, from its row of the matrix. */
+HOST_DEVICE lanes state_carry(const double row[STATES], struct message below)
+{
+    return row[0] * below.at[0] + row[1] * below.at[1] + row[2] * below.at[2] +
+           row[3] * below.at[3];
+}
+
+HOST_DEVICE lanes message_largest(struct message message)
+{
+    return lanes_max(lanes_max(message.at[0], message.at[1]),
+                     lanes_max(message.at[2], message.at[3]));
+}
+
+HOST_DEVICE bool message_is_small(struct message message)
+{
+    return lanes_any_under(message_largest(message), 0x1p-200);
+}
+
+/** The same likelihoods, with the largest from 1 to 2. */
+HOST_DEVICE struct message message_scaled_up(struct message message)
+{
+    const lanes exponent = lanes_of_word(lanes_to_word(message_largest(message)) >> 52 |
+                                         lanes_to_word(lanes_all(0x1p52))) -
+                           EXPONENT_CARRIER;
+    const lanes scale = lanes_of_word(lanes_to_word(EXPONENT_CARRIER - exponent) << 52);
+    for (int i = 0; i < STATES; i++)
+        message.at[i] *= scale;
+    message.exponent += exponent;
+    return message;
+}
+
 /** Up a branch. */
 HOST_DEVICE struct message message_carry(const double *matrix, struct message below)
 {
     struct message above;
     for (int i = 0; i < STATES; i++, matrix += STATES)
-        above.at[i] = matrix[0] * below.at[0] + matrix[1] * below.at[1] + matrix[2] * below.at[2] +
-                      matrix[3] * below.at[3];
+        above.at[i] = state_carry(matrix, below);
     above.exponent = below.exponent;
     return above;
 }
 
-/** Their product, scaled up if its largest has grown small. */
+/** Their product, scaled up if it has grown small. */
 HOST_DEVICE struct message message_join(struct message left, struct message right)
 {
     for (int i = 0; i < STATES; i++)
         left.at[i] *= right.at[i];
-    const lanes largest =
-        lanes_max(lanes_max(left.at[0], left.at[1]), lanes_max(left.at[2], left.at[3]));
     left.exponent += right.exponent;
-    if (__builtin_expect(!lanes_any_under(largest, 0x1p-200), 1))
-        return left;
-    const lanes exponent =
-        lanes_of_word(lanes_to_word(largest) >> 52 | lanes_to_word(lanes_all(0x1p52))) -
-        EXPONENT_CARRIER;
-    const lanes scale = lanes_of_word(lanes_to_word(EXPONENT_CARRIER - exponent) << 52);
-    for (int i = 0; i < STATES; i++)
-        left.at[i] *= scale;
-    left.exponent += exponent;
-    return left;
+    return __builtin_expect(message_is_small(left), 0) ? message_scaled_up(left) : left;
 }
 
 /** A likelihood, as `value` times 2^exponent. */
