@@ -65,15 +65,27 @@ def starpu(trial: Trial) -> Report:
     return best_policy(trial, [])
 
 
+def settled_rate(report: Report) -> float:
+    """A short run's start would flatter a longer one that is compared with it."""
+    return max(rate_of(report), later_rate(report, report["steps"] // 2))
+
+
 def slowed(trial: Trial) -> Report | None:
-    """The GPU at the cores' rate; and then the cores' speed halved, a third of the way in."""
-    if not trial.gpus:
+    """The GPU at the cores' rate, or two teams; then a team is halved, a third of the way in."""
+    seconds = SLOWED_SECONDS if trial.case.app == "lj" else 2  # A melt speeds up for 100 steps.
+    if trial.gpus:
+        cores = settled_rate(trial.time(["--sched=cpu", f"--cpus={trial.team}"], seconds, trial.case.lead))
+        factor = max(1, round(rate_of(trial.once("H")) / cores))
+        slow, lead = ["--no-cache", f"--slow=gpu0={factor}"], float(factor)
+        other = settled_rate(trial.time([*slow, "--sched=gpu"], seconds / 2, lead))
+    elif trial.cores > 1:
+        factor, team = 0, trial.cores // 2
+        slow = ["--no-cache", f"--cpus={2 * team}", "--cpu-teams=2"]
+        lead = trial.case.lead * 16 / team
+        cores = other = settled_rate(trial.time(["--cpu-teams=1", f"--cpus={team}"], seconds, lead))
+    else:
         return None
-    cores = rate_of(trial.once("C'"))
-    factor = max(1, round(rate_of(trial.once("H")) / cores))
-    slow = ["--no-cache", f"--slow=gpu0={factor}"]
-    gpu = trial.time([*slow, "--sched=gpu"], 0.7, factor)
-    both = trial.time(slow, SLOWED_SECONDS, factor / 2)
+    both = trial.time(slow, SLOWED_SECONDS, lead / 2)
     change = math.ceil(both["steps"] / 6)
     halved = trial.run([*slow, f"--slow=cpu0=2@{change}"], 3 * change)
     marks = halved["progress"]
@@ -82,7 +94,7 @@ def slowed(trial: Trial) -> Report | None:
     return {
         "factor": factor,
         "C'": cores,
-        "G": rate_of(gpu),
+        "G": other,
         "H": rate_of(both),
         "learned": later_rate(both, both["steps"] // 2),
         "halved": later_rate(halved, settled[0]) if len(settled) >= 3 else None,

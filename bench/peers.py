@@ -116,7 +116,8 @@ def bayes(trial: Trial) -> Iterator[Peer]:
         # It is timed from one sample to another, so a slow set-up takes more of them.
         every = 100 if rate_of(trial.once("C")) > 200 else 10
         rate, _ = mrbayes.run(setup, data, every, 2 * trial.args.seconds)
-        yield Peer(name, rate, goal)
+        if trial.gpus:
+            yield Peer(name, rate, goal)
         if not setup.beagle:
             yield Peer(f"{name}, against C", rate, 2, "C")
 

@@ -8,15 +8,16 @@ from dataclasses import dataclass
 
 import inputs
 from cases import MC3, SPARK
-from runs import Report, capture, mpirun, rate_of, run_for_json, tool
+from runs import Report, capture, mpirun, run_for_json, tool
 from tables import Results, Row, figure, judged, label, table
+from trial import later_rate
 
 KEEPS_UP = 0.9
 GROUP = 16  # bodies in an item
 STRIDE = 4  # the stencil's steps in a pass, and planes in an item
 GPU_BYTES = 78 * 2**30
 HOST_LINK = {"link_rate": 5e9}  # Between ranks of one host, a message is one thread's copy.
-WAYS = {"2": {"ranks": 2}, "4": {"ranks": 4}, "slowed": {"ranks": 4, "slow": 3}}
+SLOWED = 3  # the factor by which one rank is
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,9 @@ class Job:
         elif self.app == "mc3":
             items, work, sent = self.size[1] // 32, 0, 0
             held = 32 * 1250 * self.size[0]
-            more = {"item_work": 1 / items, "sums": 2, "serial_seconds": 30e-6}
+            more = {"item_work": 1 / items, "sums": 2, "serial_seconds": 60e-6}
         else:
-            sent, held = (8, 280) if self.app == "cardiac" else (19, 90)
+            sent, held = (8, 260) if self.app == "cardiac" else (19.2, 77)
             items, work, sent, held = self.size[2], plane, sent * plane, held * plane
         shape = {"items": items, "item_work": work, "item_bytes": sent}
         return {**shape, "gpu_items": GPU_BYTES // held, **more}
@@ -99,10 +100,12 @@ def idle_part(trace: Report) -> float:
 
 
 def measure(args: argparse.Namespace, job: Job) -> dict[str, Report | None]:
-    """Every run computes on as many cores as 4 ranks have, after MPI's threads."""
-    if args.cores < 8:
+    """Every run computes on as many cores as 4 ranks have after MPI's threads; or, on a small
+    machine, as 2 have. Rates are of its second half, since the model's are of a settled cut."""
+    if args.cores < 2:
         return {}
-    cores = 4 * (args.cores // 4 - 1)
+    ranks = 4 if args.cores >= 8 else 2
+    cores = ranks * max(1, args.cores // ranks - 1)
     steps = math.ceil(1.5 * job.steps * args.seconds)
     command = [args.yoke, *job.arguments(args), f"--steps={steps}", "--no-cache", "--sched=cpu"]
 
@@ -111,10 +114,11 @@ def measure(args: argparse.Namespace, job: Job) -> dict[str, Report | None]:
         options = ["--cpu-teams=1", f"--cpus={cores // ranks}", f"--slow=cpu0={slow}"]
         return run_for_json([*launcher, *command, *options], output)
 
-    record: Report = {"cores": cores, "1": rate_of(run(1))}
-    record |= {name: rate_of(run(way["ranks"], way.get("slow", 1))) for name, way in WAYS.items()}
+    record: Report = {"cores": cores, "ranks": ranks}
+    for name, way in {"one": (1, 1), "all": (ranks, 1), "slowed": (ranks, SLOWED)}.items():
+        record[name] = later_rate(run(*way), steps // 2)
     if job.app == "stencil":
-        record["idle"] = idle_part(run(4, output="--trace"))
+        record["idle"] = idle_part(run(ranks, output="--trace"))
     return {"ranks": record}
 
 
@@ -122,13 +126,14 @@ def measured_rows(yoke: str, results: Results) -> Iterator[Row]:
     for job in MEASURED:
         if not (record := results.get(f"{job.name}: ranks")):
             continue
-        known = {"core_rate": record["1"] / record["cores"], **HOST_LINK}
-        row = [label(results, job.name, record), figure(record["1"])]
-        for name, way in WAYS.items():
-            model = predict(yoke, job, **known, **way, cores=record["cores"] / way["ranks"])
+        ranks, cores = record["ranks"], record["cores"]
+        known = {"core_rate": record["one"] / cores, "ranks": ranks, "cores": cores / ranks}
+        row = [label(results, job.name, record), str(ranks), figure(record["one"])]
+        for name, slow in (("all", 1), ("slowed", SLOWED)):
+            model = predict(yoke, job, **known, **HOST_LINK, slow=slow)
             row.append(f"{figure(record[name])} ({model / record[name] - 1:+.0%})")
-        summed = record["4"] * (3 + 1 / 3) / 4
-        ratios = (record["4"] / record["1"], record["slowed"] / summed)
+        summed = record["all"] * (ranks - 1 + 1 / SLOWED) / ranks
+        ratios = (record["all"] / record["one"], record["slowed"] / summed)
         idle = f"{record['idle']:.1%}" if "idle" in record else ""
         yield [*row, *(judged(ratio, KEEPS_UP) for ratio in ratios), idle]
 
@@ -154,7 +159,7 @@ def predicted_rows(yoke: str, results: Results) -> Iterator[Row]:
 
 
 def make_tables(yoke: str, results: Results) -> dict[str, str]:
-    head = "job | 1 rank | 2 | 4 | 4, one slowed 3x | 4 / 1 | slowed / sum | idle"
+    head = f"job | ranks | on one | on all | one slowed {SLOWED}x | all / one | slowed / sum | idle"
     clusters = (f"{nodes:,} nodes of {gpus} + {cores}" for nodes, gpus, cores in CLUSTERS)
     return {
         "ranks": table(head, measured_rows(yoke, results)),

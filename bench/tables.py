@@ -122,7 +122,7 @@ def slowed_rows(results: Results) -> Iterator[Row]:
         cores, gpu, halved = record["C'"], record["G"], record["halved"]
         yield [
             name,
-            f"{record['factor']}x",
+            f"{record['factor']}x" if record["factor"] else "a second team",
             *map(figure, (cores, gpu, record["H"])),
             judged(record["H"] / (cores + gpu), ADDS_UP),
             f"{record['learned'] / (cores + gpu):.3f}",

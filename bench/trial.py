@@ -41,6 +41,11 @@ class Trial:
     gpus: int
     known: dict[str, Report] = field(default_factory=dict)
 
+    @property
+    def team(self) -> int:
+        """The cores that compute beside the GPUs."""
+        return max(1, self.cores - self.gpus)
+
     def steps(self, seconds: float, lead: float) -> int:
         iterations = self.case.steps * seconds * self.args.seconds / lead / self.case.stride
         return max(2, math.ceil(iterations)) * self.case.stride
@@ -83,7 +88,7 @@ class Trial:
         """A run for C, C' or H, unless this case has had one."""
         options = {
             "C": ["--sched=cpu"],
-            "C'": ["--sched=cpu", f"--cpus={max(1, self.cores - self.gpus)}"],
+            "C'": ["--sched=cpu", f"--cpus={self.team}"],
             "H": [],
         }[name]
         if name not in self.known:
