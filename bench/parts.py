@@ -71,7 +71,7 @@ def settled_rate(report: Report) -> float:
 
 
 def slowed(trial: Trial) -> Report | None:
-    """The GPU at the cores' rate, or two teams; then a team is halved, a third of the way in."""
+    """The GPU at the cores' rate, or two teams; then one team's speed is halved in mid-run."""
     seconds = SLOWED_SECONDS if trial.case.app == "lj" else 2  # A melt speeds up for 100 steps.
     if trial.gpus:
         cores = settled_rate(trial.time(["--sched=cpu", f"--cpus={trial.team}"], seconds, trial.case.lead))
@@ -87,10 +87,11 @@ def slowed(trial: Trial) -> Report | None:
         return None
     both = trial.time(slow, SLOWED_SECONDS, lead / 2)
     change = math.ceil(both["steps"] / 6)
-    halved = trial.run([*slow, f"--slow=cpu0=2@{change}"], 3 * change)
+    steps = max(3 * change, change + ADAPTING_STEPS + 8 * trial.case.stride)
+    halved = trial.run([*slow, f"--slow=cpu0=2@{change}"], steps)
     marks = halved["progress"]
     changed = max((seconds for step, seconds in marks if step <= change), default=0)
-    settled = [step for step, at in marks if step >= change + ADAPTING_STEPS or at >= changed + 1]
+    settled = [step for step, at in marks if step >= change + ADAPTING_STEPS and at >= changed + 1]
     return {
         "factor": factor,
         "C'": cores,
