@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 4.4)
-project(Yoke VERSION 0.5.0 LANGUAGES C
+project(Yoke VERSION 0.5.1 LANGUAGES C
         DESCRIPTION "runs one workload on host cores and GPUs at once")
 
 option(YOKE_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})

@@ -18,7 +18,7 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-#define YOKE_VERSION "0.5.0"
+#define YOKE_VERSION "0.5.1"
 
 enum {
     YOKE_MAX_ARRAYS = 8,           /**< arrays in one task */

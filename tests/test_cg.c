@@ -9,7 +9,7 @@
 #define SYMMETRIC "%%MatrixMarket matrix coordinate real symmetric\n"
 
 enum { MOST_ROWS = 70001 };
-enum pattern { CHAIN, SCATTERED, CROWDED, UNEVEN };
+enum pattern { CHAIN, SCATTERED, CROWDED, DENSE, UNEVEN };
 
 static void assert_verified(const json_t *report, double zeta, double nonzeros)
 {
@@ -43,6 +43,7 @@ static int links_of(enum pattern pattern, int row, int rows)
     const int links[] = {[CHAIN] = 1,
                          [SCATTERED] = 2,
                          [CROWDED] = 45,
+                         [DENSE] = 500,
                          [UNEVEN] = row > rows - 4 ? 20000 : 1 + 300 * (row % 97 == 0)};
     return row == 0 ? 0 : links[pattern];
 }
@@ -105,11 +106,11 @@ static void assert_solved(const json_t *report, int rows)
 
 #define SOLVE "cg a.mtx --rhs b.mtx --output x.mtx --tolerance 1e-13"
 
-/* Between them they have narrow and wide columns, panels and overflow. */
+/* Between them they have narrow and wide columns, panels, full tiles and overflow. */
 TEST(each_pattern_is_solved_on_any_devices_and_ranks)
 {
     static const int ROWS[] = {
-        [CHAIN] = 3001, [SCATTERED] = MOST_ROWS, [CROWDED] = 2049, [UNEVEN] = 9973};
+        [CHAIN] = 3001, [SCATTERED] = MOST_ROWS, [CROWDED] = 2049, [DENSE] = 1291, [UNEVEN] = 9973};
     for (enum pattern pattern = CHAIN; pattern <= UNEVEN; pattern++) {
         const int rows = ROWS[pattern];
         write_system(pattern, rows, 1);
@@ -120,8 +121,10 @@ TEST(each_pattern_is_solved_on_any_devices_and_ranks)
         assert_solved(run_ranks(3, SOLVE " --sched %s", pattern % 2 ? "static" : "adaptive"), rows);
     }
     assert_solved(run_app(SOLVE " --verify %s", main_setup(0)), ROWS[UNEVEN]);
-    command_wrap("env YOKE_SIMD=avx2");
-    assert_solved(run_app(SOLVE " --sched cpu"), ROWS[UNEVEN]);
+    for (int plain = 0; plain < 2; plain++) {
+        command_wrap(plain ? "env YOKE_SIMD=plain" : "env YOKE_SIMD=avx2");
+        assert_solved(run_app(SOLVE " --sched cpu"), ROWS[UNEVEN]);
+    }
     command_wrap("");
     if (testing_gpu)
         assert_solved(run_app(SOLVE " --sched gpu --gpu-memory 1M"), ROWS[UNEVEN]);

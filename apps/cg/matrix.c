@@ -73,16 +73,15 @@ static yoke_status sample(const struct builder *builder, int64_t width, double *
     return YOKE_OK;
 }
 
-/* Long rows can afford more panels than they need: for a GPU, so that it has enough slices to be
- * busy, and for cores alone, so that a panel about fits the first cache. */
+/* Long rows get more panels than they need: so that they fit their tiles and a GPU has enough
+ * slices to be busy; and on cores alone, so that a panel about fits the first cache. */
 static double panels_wanted(const yoke_run_info *info, double rows, double entries)
 {
-    bool gpu = false;
+    const double panels = fmax(ceil(rows / CG_WIDEST_PANEL), fmin(4, floor(entries / 32)));
     for (int d = 0; d < info->device_count; d++)
-        gpu |= info->devices[d].gpu;
-    const double afforded =
-        gpu ? fmin(4, floor(entries / 32)) : fmin(ceil(rows / CORES_PANEL), floor(entries / 10));
-    return fmax(ceil(rows / CG_WIDEST_PANEL), fmin(afforded, MOST_PANELS));
+        if (info->devices[d].gpu)
+            return panels;
+    return fmax(panels, fmin(MOST_PANELS, fmin(ceil(rows / CORES_PANEL), floor(entries / 10))));
 }
 
 /* Panels pay if most rows have several entries in each. */
