@@ -74,7 +74,8 @@ def slowed(trial: Trial) -> Report | None:
     """The GPU at the cores' rate, or two teams; then one team's speed is halved in mid-run."""
     seconds = SLOWED_SECONDS if trial.case.app == "lj" else 2  # A melt speeds up for 100 steps.
     if trial.gpus:
-        cores = settled_rate(trial.time(["--sched=cpu", f"--cpus={trial.team}"], seconds, trial.case.lead))
+        options = ["--sched=cpu", f"--cpus={trial.team}"]
+        cores = settled_rate(trial.time(options, seconds, trial.case.lead))
         factor = max(1, round(rate_of(trial.once("H")) / cores))
         slow, lead = ["--no-cache", f"--slow=gpu0={factor}"], float(factor)
         other = settled_rate(trial.time([*slow, "--sched=gpu"], seconds / 2, lead))
