@@ -43,6 +43,7 @@ class Job:
     def settings(self) -> dict[str, float]:
         """For the model. `held` is the bytes of an item's arrays."""
         more: dict[str, float] = {}
+        sent: float
         plane = math.prod(self.size[:2])
         if self.app == "nbody":
             items, work, sent, held = self.size[0] // GROUP, GROUP * plane, 32 * GROUP, 96 * GROUP
