@@ -81,23 +81,23 @@ struct item_size tiles_plan(const struct block *block, const struct cg_args *arg
 
 /* How far a row has got in a tile. */
 struct cursor {
-    const uint8_t *slice; /* its lengths */
+    int slice; /* the place of its first row */
     int32_t entry;
     uint8_t taken;
 };
 
 static struct cursor cursor_at(const struct cg_tile *tile, int place)
 {
-    return (struct cursor){&tile->lengths[place - place % CG_SLICE],
+    return (struct cursor){place - place % CG_SLICE,
                            tile->starts[place / CG_SLICE] + place % CG_SLICE, 0};
 }
 
-static int32_t take_entry(struct cursor *cursor)
+static int32_t take_entry(const struct cg_tile *tile, struct cursor *cursor)
 {
     const int32_t entry = cursor->entry;
     uint8_t going = 0;
     for (int lane = 0; lane < CG_SLICE; lane++)
-        going = (uint8_t)(going + (cursor->slice[lane] > cursor->taken));
+        going = (uint8_t)(going + (tile->lengths[cursor->slice + lane] > cursor->taken));
     cursor->entry += going;
     cursor->taken++;
     return entry;
@@ -123,8 +123,8 @@ void tiles_fill(const struct block *block, const struct cg_args *args, int64_t i
     for (int panel = 0; panel < args->panels; panel++)
         for (int place = 0; place < CG_ROWS; place++)
             places[panel][tiles[panel].rows[place]] = (uint8_t)place;
+    struct cursor cursors[MOST_PANELS] = {};
     for (int row = 0; row < CG_ROWS; row++) {
-        struct cursor cursors[MOST_PANELS];
         for (int panel = 0; panel < args->panels; panel++)
             cursors[panel] = cursor_at(&tiles[panel], places[panel][row]);
         for (int32_t e = 0; e < block->lengths[row]; e++) {
@@ -134,8 +134,8 @@ void tiles_fill(const struct block *block, const struct cg_args *args, int64_t i
             const uint32_t panel = panel_of(args, entry.column);
             const struct cg_tile *tile = &tiles[panel];
             if (cursors[panel].taken < args->depth)
-                put_entry(tile, words + (tile->word - tiles->word), take_entry(&cursors[panel]),
-                          entry);
+                put_entry(tile, words + (tile->word - tiles->word),
+                          take_entry(tile, &cursors[panel]), entry);
             else
                 *overflow++ = entry;
         }

@@ -92,19 +92,36 @@ HOST_DEVICE void pass_node(const struct side sides[2], int tips, const double *m
     }
 }
 
-/* The slots that the step after this one uses. An item's are too far from the next item's for the
- * hardware to foresee. */
-static int coming_slots(const struct tile *tile, const struct pruning_step *step,
-                        const double *out[EDGES])
+/* The slots that the next step uses. An item's are too far from the next item's for the hardware to
+ * foresee. */
+struct coming {
+    const double *slots[EDGES];
+    int count;
+};
+
+static struct coming coming_after(const struct tile *tile, const struct pruning_step *step)
 {
+    struct coming coming = {};
     if (++step == tile->plan->steps + tile->plan->count)
-        return 0;
+        return coming;
     const int sources[] = {step->left, step->right, PRUNING_SLOT(step->slot)};
-    int count = 0;
     for (int edge = 0; edge < EDGES; edge++)
         if (sources[edge] < PRUNING_LAST)
-            out[count++] = messages_of(tile, sources[edge]).first;
-    return count;
+            coming.slots[coming.count++] = messages_of(tile, sources[edge]).first;
+    return coming;
+}
+
+HOST_DEVICE void fetch_messages(const struct coming *coming, size_t offset)
+{
+    for (int k = 0; k < coming->count; k++)
+        for (ptrdiff_t i = 0; i < VALUES; i += PRUNING_BLOCK)
+            __builtin_prefetch(coming->slots[k] + offset + i, 0, 2);
+}
+
+HOST_DEVICE void seat_tip(struct side *side, const pruning_states states, int lane)
+{
+    for (int v = 0; v < VECTORS; v++)
+        side->tip[v] = message_of_tip(states, lane + v * LANES);
 }
 
 HOST_DEVICE void take_step(const struct tile *tile, const struct pruning_step *step,
@@ -117,21 +134,16 @@ HOST_DEVICE void take_step(const struct tile *tile, const struct pruning_step *s
     const struct messages from[] = {messages_of(tile, step->left), messages_of(tile, step->right)};
     const int sources[] = {step->left, step->right};
     const ptrdiff_t categories = model->categories;
-    const double *coming[EDGES];
-    const int fetched = coming_slots(tile, step, coming);
+    const struct coming coming = coming_after(tile, step);
 
     for (size_t item = 0; item < (size_t)tile->count; item++)
         for (int lane = 0; lane < PRUNING_BLOCK; lane += VECTORS * LANES) {
             struct side sides[2];
             for (int s = 2 - tips; s < 2; s++)
-                for (int v = 0; v < VECTORS; v++)
-                    sides[s].tip[v] = message_of_tip(sites_of(tile, (int)item)->tips[sources[s]],
-                                                     lane + v * LANES);
+                seat_tip(&sides[s], sites_of(tile, (int)item)->tips[sources[s]], lane);
             for (ptrdiff_t c = 0; c < categories; c++) {
                 const ptrdiff_t at = c * VALUES + lane;
-                for (int k = 0; lane == 0 && k < fetched; k++)
-                    for (ptrdiff_t i = 0; i < VALUES; i += PRUNING_BLOCK)
-                        __builtin_prefetch(coming[k] + item * tile->slots.stride + at + i, 0, 2);
+                fetch_messages(&coming, item * tile->slots.stride + (size_t)c * VALUES);
                 for (int s = 0; s < 2; s++)
                     sides[s].values =
                         s >= 2 - tips ? matrices[s][c] : from[s].first + item * from[s].stride + at;
