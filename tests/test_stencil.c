@@ -25,6 +25,21 @@ TEST(odd_shapes_and_fewer_planes_than_devices)
             assert_exact(SIZES[i], 7 + i, main_setup(s), 1e-14);
 }
 
+static bool a_gpu_has_slow_doubles(void)
+{
+    if (!testing_gpu)
+        return false;
+    yoke_runtime *runtime = nullptr;
+    yoke_run_info info;
+    assert_int_equal(yoke_start(&(yoke_options){.scheduler = "gpu"}, &runtime), YOKE_OK);
+    assert_int_equal(yoke_describe(runtime, &info), YOKE_OK);
+    bool slow = false;
+    for (int d = 0; d < info.device_count; d++)
+        slow |= info.devices[d].slow_doubles;
+    yoke_stop(&runtime);
+    return slow;
+}
+
 /* Several tiles of each kind of device, walls just inside a tile's margin, and steps left over. */
 TEST(strides_at_odd_shapes_give_the_exact_answer)
 {
@@ -32,7 +47,12 @@ TEST(strides_at_odd_shapes_give_the_exact_answer)
     for (int s = 0; main_setup(s); s++)
         for (int i = 0; i < COUNT_OF(SIZES); i++)
             assert_exact(SIZES[i], 8 + i, main_setup(s), 1e-14);
-    const json_t *report =
+    const json_t *report = run_app("stencil --size 41x17x50 --steps 6 %s --tiles 3", main_setup(3));
+    ASSERT_NEAR(result_of(report, "max_error"), 0, 1e-14);
+    const json_t *strides =
+        json_object_get(json_object_get(report, "codelets"), "heat_stride_double");
+    assert_int_equal(strides == nullptr, a_gpu_has_slow_doubles());
+    report =
         run_app("stencil --size 41x17x50 --steps 6 --precision single %s --tiles 3", main_setup(3));
     ASSERT_NEAR(result_of(report, "max_error"), 0, 1e-6);
     assert_non_null(json_object_get(json_object_get(report, "codelets"), "heat_stride_single"));
