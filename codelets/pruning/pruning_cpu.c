@@ -70,24 +70,23 @@ HOST_DEVICE void pass_node(const struct side sides[2], int tips, const double *m
 {
     struct message joined[VECTORS];
     bool small = false;
-    UNROLLED for (int i = 0; i < STATES; i++) UNROLLED for (int v = 0; v < VECTORS; v++) joined[v]
-        .at[i] = side_state(&sides[0], tips > 1, i, v) * side_state(&sides[1], tips > 0, i, v);
-    UNROLLED for (int v = 0; v < VECTORS; v++)
-    {
+    for (int i = 0; i < STATES; i++)
+        for (int v = 0; v < VECTORS; v++)
+            joined[v].at[i] =
+                side_state(&sides[0], tips > 1, i, v) * side_state(&sides[1], tips > 0, i, v);
+    for (int v = 0; v < VECTORS; v++) {
         joined[v].exponent =
             side_exponent(&sides[0], tips > 1, v) + side_exponent(&sides[1], tips > 0, v);
         small |= message_is_small(joined[v]);
     }
-    UNROLLED for (ptrdiff_t v = 0; v < VECTORS; v++)
-    {
+    for (ptrdiff_t v = 0; v < VECTORS; v++) {
         if (__builtin_expect(small, 0))
             joined[v] = message_scaled_up(joined[v]);
         lanes_store(out + EXPONENT + v * LANES, joined[v].exponent, false);
     }
-    UNROLLED for (ptrdiff_t i = 0; i < STATES; i++, matrix += STATES)
-    {
+    for (ptrdiff_t i = 0; i < STATES; i++, matrix += STATES) {
         const double row[] = {matrix[0], matrix[1], matrix[2], matrix[3]};
-        UNROLLED for (ptrdiff_t v = 0; v < VECTORS; v++)
+        for (ptrdiff_t v = 0; v < VECTORS; v++)
             lanes_store(out + i * PRUNING_BLOCK + v * LANES, state_carry(row, joined[v]), false);
     }
 }
