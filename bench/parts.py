@@ -88,11 +88,10 @@ def slowed(trial: Trial) -> Report | None:
         return None
     both = trial.time(slow, SLOWED_SECONDS, lead / 2)
     change = math.ceil(both["steps"] / 6)
-    steps = max(3 * change, change + ADAPTING_STEPS + 8 * trial.case.stride)
-    halved = trial.run([*slow, f"--slow=cpu0=2@{change}"], steps)
+    halved = trial.run([*slow, f"--slow=cpu0=2@{change}"], 3 * change)
     marks = halved["progress"]
     changed = max((seconds for step, seconds in marks if step <= change), default=0)
-    settled = [step for step, at in marks if step >= change + ADAPTING_STEPS and at >= changed + 1]
+    settled = [step for step, at in marks if step >= change + ADAPTING_STEPS or at >= changed + 1]
     return {
         "factor": factor,
         "C'": cores,

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import inputs
 from cases import MC3, SPARK
-from runs import Report, capture, mpirun, run_for_json, tool
+from runs import Report, capture, mpirun, rate_of, run_for_json, tool
 from tables import Results, Row, figure, judged, label, table
 from trial import later_rate
 
@@ -17,7 +17,7 @@ GROUP = 16  # bodies in an item
 STRIDE = 4  # the stencil's steps in a pass, and planes in an item
 GPU_BYTES = 78 * 2**30
 HOST_LINK = {"link_rate": 5e9}  # Between ranks of one host, a message is one thread's copy.
-SLOWED = 3  # the factor by which one rank is
+SLOWED = 3  # the factor by which one rank is slowed
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def idle_part(trace: Report) -> float:
 
 def measure(args: argparse.Namespace, job: Job) -> dict[str, Report | None]:
     """Every run computes on as many cores as 4 ranks have after MPI's threads; or, on a small
-    machine, as 2 have. Rates are of its second half, since the model's are of a settled cut."""
+    machine, as 2 have. Goals go by whole runs, and the model by their second halves."""
     if args.cores < 2:
         return {}
     ranks = 4 if args.cores >= 8 else 2
@@ -115,9 +115,10 @@ def measure(args: argparse.Namespace, job: Job) -> dict[str, Report | None]:
         options = ["--cpu-teams=1", f"--cpus={cores // ranks}", f"--slow=cpu0={slow}"]
         return run_for_json([*launcher, *command, *options], output)
 
-    record: Report = {"cores": cores, "ranks": ranks}
+    record: Report = {"cores": cores, "ranks": ranks, "settled": {}}
     for name, way in {"one": (1, 1), "all": (ranks, 1), "slowed": (ranks, SLOWED)}.items():
-        record[name] = later_rate(run(*way), steps // 2)
+        report = run(*way)
+        record[name], record["settled"][name] = rate_of(report), later_rate(report, steps // 2)
     if job.app == "stencil":
         record["idle"] = idle_part(run(ranks, output="--trace"))
     return {"ranks": record}
@@ -127,12 +128,12 @@ def measured_rows(yoke: str, results: Results) -> Iterator[Row]:
     for job in MEASURED:
         if not (record := results.get(f"{job.name}: ranks")):
             continue
-        ranks, cores = record["ranks"], record["cores"]
-        known = {"core_rate": record["one"] / cores, "ranks": ranks, "cores": cores / ranks}
-        row = [label(results, job.name, record), str(ranks), figure(record["one"])]
+        ranks, cores, settled = record["ranks"], record["cores"], record["settled"]
+        known = {"core_rate": settled["one"] / cores, "ranks": ranks, "cores": cores / ranks}
+        row = [label(results, job.name, record), str(ranks), figure(settled["one"])]
         for name, slow in (("all", 1), ("slowed", SLOWED)):
             model = predict(yoke, job, **known, **HOST_LINK, slow=slow)
-            row.append(f"{figure(record[name])} ({model / record[name] - 1:+.0%})")
+            row.append(f"{figure(settled[name])} ({model / settled[name] - 1:+.0%})")
         summed = record["all"] * (ranks - 1 + 1 / SLOWED) / ranks
         ratios = (record["all"] / record["one"], record["slowed"] / summed)
         idle = f"{record['idle']:.1%}" if "idle" in record else ""
